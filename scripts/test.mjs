@@ -1,0 +1,53 @@
+// Runs jest beside one Postgres and one Kafka, which the suites share. Arguments go to jest.
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { migrate } from '@holdfast/db';
+import { backendFor, createDatabase, KafkaUnavailable, TEMPLATE } from '@holdfast/devstack';
+import { assemble, describeError, shutdownSignal } from '@holdfast/service';
+
+const JEST = [
+  '--experimental-vm-modules',
+  '--no-warnings=ExperimentalWarning',
+  'node_modules/jest/bin/jest.js',
+];
+const shutdown = shutdownSignal();
+
+async function runSuites(onStop) {
+  const folder = await mkdtemp(join(tmpdir(), 'holdfast-test-'));
+  onStop(() => rm(folder, { recursive: true, force: true }));
+  const backend = await backendFor(folder);
+
+  const postgres = await backend.postgres({ folder: join(folder, 'postgres'), password: randomUUID() });
+  onStop(postgres.stop);
+  await migrate(await createDatabase(postgres.url, TEMPLATE));
+
+  const kafka = await backend.kafka({ folder: join(folder, 'kafka') }).catch((error) => {
+    if (process.env.CI || !(error instanceof KafkaUnavailable)) throw error;
+    return { missing: error.message };
+  });
+  if (kafka.stop) onStop(kafka.stop);
+
+  const leaveOut = kafka.missing ? ['--testPathIgnorePatterns=\\.kafka\\.'] : [];
+  const env = { ...process.env, TEST_FOLDER: folder, TEST_POSTGRES: postgres.url, TEST_KAFKA: kafka.brokers };
+  const jest = spawn(process.execPath, [...JEST, ...process.argv.slice(2), ...leaveOut], {
+    env,
+    stdio: 'inherit',
+    signal: shutdown,
+  });
+  const [exitCode] = await once(jest, 'exit');
+  if (kafka.missing) console.error(`\nLEFT OUT: each *.kafka.* suite. ${kafka.missing}`);
+  return { exitCode: exitCode ?? 1 };
+}
+
+try {
+  const { exitCode, stop } = await assemble(runSuites);
+  await stop();
+  process.exitCode = exitCode;
+} catch (error) {
+  console.error(describeError(error));
+  process.exitCode = 1;
+}
