@@ -1,0 +1,5 @@
+export * from './cluster.ts';
+export * from './consumer.ts';
+export * from './producer.ts';
+export * from './records.ts';
+export * from './settings.ts';

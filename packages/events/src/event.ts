@@ -1,0 +1,78 @@
+import { z } from 'zod';
+import { amountSchema } from './amount.ts';
+
+const withdrawalFields = {
+  withdrawalId: z.string(),
+  account: z.string().optional(),
+  currency: z.string(),
+  amount: amountSchema.optional(),
+};
+
+const envelope = z.object({
+  deliveryId: z.string(),
+  provider: z.string(),
+  /** The dedup key of the business fact. */
+  key: z.string(),
+  /** Equal for two deliveries with the same content, as their provider's adapter defines that. */
+  digest: z.string(),
+  receivedAtMs: z.number(),
+  /** When it happened by the provider's clock. */
+  occurredAtMs: z.number().optional(),
+  /** The delivery that took this key first, with other content. */
+  conflictsWith: z.string().optional(),
+  /** Set on a withdrawal request, readable or not: whether the reply to the webhook was its decision. */
+  approval: z.enum(['inline', 'external']).optional(),
+});
+
+/** What a delivery means, in no provider's terms. */
+export const eventSchema = z.discriminatedUnion('kind', [
+  envelope.extend({
+    kind: z.literal('deposit'),
+    depositId: z.string(),
+    account: z.string(),
+    currency: z.string(),
+    amount: amountSchema,
+    fee: amountSchema.optional(),
+  }),
+  envelope.extend({
+    kind: z.literal('request'),
+    withdrawalId: z.string().optional(),
+    account: z.string(),
+    currency: z.string(),
+    amount: amountSchema,
+    address: z.string().optional(),
+  }),
+  envelope.extend({ kind: z.literal('completion'), ...withdrawalFields }),
+  envelope.extend({
+    kind: z.literal('failure'),
+    ...withdrawalFields,
+    /** Absent where the provider said neither yes nor no. */
+    retryable: z.boolean().optional(),
+  }),
+  envelope.extend({ kind: z.literal('cancellation'), ...withdrawalFields }),
+  envelope.extend({
+    kind: z.literal('unpostable'),
+    reason: z.enum([
+      'missing_amount',
+      'invalid_amount',
+      'missing_account',
+      'unusable_id',
+      'ambiguous_fields',
+    ]),
+    detail: z.string(),
+    /** What it would have been. With the fields below, this lets a person post it. */
+    intent: z.enum(['deposit', 'request', 'completion', 'failure', 'cancellation']).optional(),
+    depositId: z.string().optional(),
+    withdrawalId: z.string().optional(),
+    account: z.string().optional(),
+    currency: z.string(),
+  }),
+]);
+
+export type Event = z.output<typeof eventSchema>;
+export type EventOf<Kind extends Event['kind']> = Extract<Event, { kind: Kind }>;
+
+type Without<Union, Key extends PropertyKey> = Union extends unknown ? Omit<Union, Key> : never;
+
+/** The part of an event that the bytes of its delivery give. */
+export type Meaning = Without<Event, 'deliveryId' | 'provider' | 'receivedAtMs' | 'conflictsWith'>;

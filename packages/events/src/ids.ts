@@ -1,0 +1,45 @@
+import { hash } from 'node:crypto';
+import { v7 } from 'uuid';
+import { z } from 'zod';
+
+const MAX_ID_BYTES = 255;
+// Postgres refuses NUL in text, and a lone surrogate has no UTF-8 form.
+const UNSTORABLE = /[\0\p{Surrogate}]/u;
+
+const isStorable = (text: string): boolean => !UNSTORABLE.test(text);
+
+export const isUsableId = (text: string): boolean =>
+  text !== '' && Buffer.byteLength(text) <= MAX_ID_BYTES && isStorable(text);
+
+/** Shortens foreign text and replaces what Postgres cannot store. For display only: never for an id. */
+export const excerpt = (text: string, maxLength = 200): string =>
+  text.slice(0, maxLength).replace(new RegExp(UNSTORABLE, 'gu'), '\uFFFD');
+
+export const idSchema = z
+  .string()
+  .refine(isUsableId, `must be text of 1 to ${MAX_ID_BYTES} bytes, without NUL`);
+
+export const textSchema = z.string().trim().min(1).max(1000).refine(isStorable, 'must be text without NUL');
+
+export const currencySchema = z
+  .string()
+  .regex(/^[A-Z][A-Z0-9]{2,11}$/, 'must be a code of 3 to 12 capitals and digits, such as USD');
+
+/** Sorts by time, and never repeats, even after a database is restored. */
+export const newId = (): string => v7();
+
+/** Sorts below each id made from this instant on, and above each one made earlier. */
+export const firstIdAt = (epochMs: number): string =>
+  v7({ msecs: epochMs, seq: 0, random: new Uint8Array(16) });
+
+export const timeOfId = (id: string): Date => new Date(parseInt(id.replace('-', '').slice(0, 12), 16));
+
+/** 128 bits of SHA-256, written as a UUID because that is the smallest such column that Postgres has. */
+export function digestOf(content: string | Buffer): string {
+  const hex = hash('sha256', content);
+  return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-${hex.slice(12, 16)}-${hex.slice(16, 20)}-${hex.slice(20, 32)}`;
+}
+
+/** Names one business fact. Only the last part may be foreign text, so no two lists of parts share a key. */
+export const dedupKey = (scope: string, kind: string, id: string): string =>
+  digestOf(`${scope}\0${kind}\0${id}`);

@@ -1,0 +1,5 @@
+export * from './amount.ts';
+export * from './decision.ts';
+export * from './event.ts';
+export * from './ids.ts';
+export * from './ports.ts';

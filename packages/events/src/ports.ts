@@ -1,0 +1,56 @@
+import { z } from 'zod';
+import { decisionSchema } from './decision.ts';
+import { eventSchema } from './event.ts';
+
+export type Contract = Record<string, { input: z.ZodType; output: z.ZodType }>;
+
+/** One service as the other sees it, whether it runs in the same process or across HTTP. */
+export type Port<Calls extends Contract> = {
+  [Name in keyof Calls]: (
+    input: z.output<Calls[Name]['input']>,
+    signal?: AbortSignal,
+  ) => Promise<z.output<Calls[Name]['output']>>;
+};
+
+export const ledgerContract = {
+  /** Answers with the receipts: the ids of the deliveries whose results are committed. */
+  apply: {
+    input: z.object({ events: z.array(eventSchema), urgent: z.boolean() }),
+    output: z.array(z.string()),
+  },
+  /** The only way that an inline request is decided. */
+  decide: { input: eventSchema, output: decisionSchema },
+} satisfies Contract;
+
+export type LedgerPort = Port<typeof ledgerContract>;
+
+export const deliverySchema = z.object({
+  id: z.string(),
+  provider: z.string(),
+  receivedAt: z.iso.datetime(),
+  type: z.string().describe("The provider's name for the event."),
+  verdict: z.enum(['first', 'duplicate', 'conflict', 'ignored']),
+  originalId: z
+    .string()
+    .nullable()
+    .describe('For a duplicate or a conflict, the delivery that took the key.'),
+  pending: z.boolean().describe('True until the ledger has confirmed it.'),
+  answer: z.string().nullable().describe('What an inline request was told: `approved`, or the denial.'),
+  body: z.string().describe('The body as it arrived, with its signature masked.'),
+  event: eventSchema.nullable().describe('What the body means, read with the current settings.'),
+});
+
+export const inboxStatusSchema = z.object({
+  pending: z.int().describe('Deliveries that the ledger has not confirmed yet.'),
+  oldestPendingAt: z.iso.datetime().nullable(),
+  lastDeliveryAt: z.iso.datetime().nullable(),
+});
+
+export const ingressContract = {
+  status: { input: z.object({}), output: inboxStatusSchema },
+  findDelivery: { input: z.object({ id: z.string() }), output: deliverySchema.nullable() },
+  /** Hands the ledger each acknowledged event that could affect an account. */
+  catchUp: { input: z.object({ account: z.string() }), output: z.null() },
+} satisfies Contract;
+
+export type IngressPort = Port<typeof ingressContract>;

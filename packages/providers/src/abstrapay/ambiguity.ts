@@ -1,0 +1,34 @@
+import { excerpt } from '@holdfast/events';
+import type { Form } from './form.ts';
+
+const ID_FIELDS = ['idempotencyKey', 'withdrawRequestId', 'eventId', 'externalUserId'];
+const DECISIVE_FIELDS = [...ID_FIELDS, 'event', 'amountInDollar', 'retryable'];
+const OTHER_FIELDS = [
+  ...['address', 'amount', 'amountInUsd', 'chainId', 'confirmedAt', 'contractAddress', 'depositId'],
+  ...['feeAmount', 'feeInDollar', 'grossAmount', 'sessionRef', 'transactionHash', 'type'],
+];
+const SEPARATOR = /[&=]/;
+
+const quoted = (name: string) => JSON.stringify(excerpt(name, 60));
+
+/**
+ * The signed text escapes nothing, so whoever has seen one delivery can fold two of its fields into one and keep
+ * the signature. The function returned says why a form may be such a second reading, if it may.
+ */
+export function ambiguityCheck(amountField: string): (form: Form) => string | undefined {
+  const decisive = new Set([...DECISIVE_FIELDS, amountField]);
+  const foldedField = new RegExp(`&(${[...decisive, ...OTHER_FIELDS].join('|')})=`);
+
+  return ({ pairs }) => {
+    const seen = new Set<string>();
+    for (const [name, value] of pairs) {
+      if (seen.has(name)) return `The field ${quoted(name)} is repeated.`;
+      seen.add(name);
+      if (SEPARATOR.test(name)) return `The field name ${quoted(name)} holds "&" or "=".`;
+      if (!SEPARATOR.test(value)) continue;
+      if (decisive.has(name)) return `The value of ${name} holds "&" or "=".`;
+      if (foldedField.test(value)) return `The value of ${quoted(name)} holds another field.`;
+    }
+    return undefined;
+  };
+}

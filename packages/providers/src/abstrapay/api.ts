@@ -1,0 +1,61 @@
+import { excerpt, type Decision } from '@holdfast/events';
+import { describeError, postJson, Problem } from '@holdfast/service';
+import { z } from 'zod';
+import type { ProviderApi } from '../provider.ts';
+import { DENIALS } from './denials.ts';
+import type { Settings } from './settings.ts';
+
+const sessionSchema = z.object({ data: z.object({ url: z.url({ protocol: /^https?$/ }) }) });
+
+export function abstrapayApi(settings: Settings): ProviderApi {
+  const { ABSTRAPAY_API_URL: baseUrl, ABSTRAPAY_SECRET: secret } = settings;
+
+  async function post(path: string, json: string, signal: AbortSignal) {
+    if (!baseUrl)
+      throw new Problem(501, 'not_configured', 'Set ABSTRAPAY_API_URL to make calls to AbstraPay.');
+    const headers = { authorization: `Bearer ${secret}` };
+    const answer = await postJson(baseUrl.replace(/\/$/, '') + path, json, { headers, signal });
+    // Answers end up in logs and reviews, and an error page may echo the request's headers.
+    return answer.status < 300 ? answer : { ...answer, text: answer.text.replaceAll(secret, '***') };
+  }
+
+  function decisionBody(decision: Decision) {
+    if (decision.approved) return JSON.stringify(settings.ABSTRAPAY_APPROVE_BODY);
+    const { error, description } = DENIALS[decision.denial];
+    return JSON.stringify(settings.ABSTRAPAY_DENY_BODY)
+      .replaceAll('"$error"', String(error))
+      .replaceAll('$error', String(error))
+      .replaceAll('$description', description);
+  }
+
+  return {
+    approval: settings.ABSTRAPAY_APPROVAL,
+
+    async sendDecision(withdrawalId, decision, signal) {
+      // URLs resolve these two even when escaped, which would send the decision to another route.
+      if (/^\.\.?$/.test(withdrawalId)) throw new Error(`The id "${withdrawalId}" cannot be put in a URL`);
+      return post(`/withdraw/${encodeURIComponent(withdrawalId)}/decision`, decisionBody(decision), signal);
+    },
+
+    async openWidget({ account, currency, available, language, email }, signal) {
+      if (currency !== 'USD')
+        throw new Problem(400, 'invalid_request', 'currency: AbstraPay accounts are in USD');
+      const session = {
+        externalUserId: account,
+        lang: language,
+        platformFiatCurrency: currency,
+        userBalance: available,
+        email,
+      };
+      try {
+        const { status, text } = await post('/session/create', JSON.stringify(session), signal);
+        if (status >= 300) throw new Error(`HTTP ${status}: ${excerpt(text)}`);
+        return sessionSchema.parse(JSON.parse(text)).data.url;
+      } catch (error) {
+        if (error instanceof Problem) throw error;
+        if (signal.aborted) throw new Problem(504, 'provider_timeout', 'AbstraPay did not answer in time.');
+        throw new Problem(502, 'provider_error', `AbstraPay opened no session: ${describeError(error)}`);
+      }
+    },
+  };
+}

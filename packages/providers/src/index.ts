@@ -1,0 +1,13 @@
+import type { Environment } from '@holdfast/service';
+import { abstrapay } from './abstrapay/abstrapay.ts';
+import type { Provider, ProviderApi, Webhooks } from './provider.ts';
+
+export type * from './provider.ts';
+
+const providers: Record<string, Provider> = { abstrapay };
+
+export const loadWebhooks = (env: Environment): Map<string, Webhooks> =>
+  new Map(Object.entries(providers).map(([name, provider]) => [name, provider.webhooks(env)]));
+
+export const loadApis = (env: Environment): Map<string, ProviderApi> =>
+  new Map(Object.entries(providers).map(([name, provider]) => [name, provider.api(env)]));

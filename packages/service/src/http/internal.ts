@@ -1,0 +1,53 @@
+import { createHmac, hash, timingSafeEqual } from 'node:crypto';
+import { toJson, type Contract, type Port } from '@holdfast/events';
+import express, { Router } from 'express';
+import { postJson } from './post-json.ts';
+import { Problem, send } from './problem.ts';
+
+const CALL_TIMEOUT_MS = 10_000;
+
+/** Derived, so that the secret that also signs Kafka records never travels. */
+const authorization = (secret: string) =>
+  `Bearer ${createHmac('sha256', secret).update('http').digest('hex')}`;
+
+export const isSameSecret = (given: string, expected: string): boolean =>
+  timingSafeEqual(hash('sha256', given, 'buffer'), hash('sha256', expected, 'buffer'));
+
+/** Offers a port to the other service. Mount it at `/internal`. */
+export function servePort<Calls extends Contract>(
+  contract: Calls,
+  port: Port<Calls>,
+  secret: string,
+): Router {
+  const expected = authorization(secret);
+  const router = Router().use((request, _response, next) => {
+    if (isSameSecret(request.headers.authorization ?? '', expected)) return next();
+    throw new Problem(401, 'unauthorized', 'The two services must have the same INTERNAL_SECRET.');
+  });
+  for (const [name, { input }] of Object.entries(contract)) {
+    const call = port[name] as (input: unknown) => Promise<unknown>;
+    router.post(`/${name}`, express.json({ limit: '16mb' }), async (request, response) => {
+      send(response, { status: 200, json: toJson(await call(input.parse(request.body))) });
+    });
+  }
+  return router;
+}
+
+export function connectPort<Calls extends Contract>(
+  contract: Calls,
+  baseUrl: string,
+  secret: string,
+): Port<Calls> {
+  const headers = { authorization: authorization(secret) };
+  const calls = Object.entries(contract).map(([name, { output }]) => {
+    const url = new URL(`/internal/${name}`, baseUrl).href;
+    async function call(input: unknown, signal = AbortSignal.timeout(CALL_TIMEOUT_MS)) {
+      const { status, text } = await postJson(url, toJson(input), { headers, signal });
+      if (status !== 200)
+        throw new Error(`The internal call ${name} got HTTP ${status}: ${text.slice(0, 300)}`);
+      return output.parse(JSON.parse(text));
+    }
+    return [name, call];
+  });
+  return Object.fromEntries(calls) as Port<Calls>;
+}
