@@ -1,0 +1,31 @@
+import type { Webhooks } from '@holdfast/providers';
+import { answerProblems, createApp, Problem, serveHealth } from '@holdfast/service';
+import express, { type Express, type RequestHandler } from 'express';
+import { handleWebhook, type Receiver } from './handle-webhook.ts';
+
+const MAX_BODY_BYTES = 256 * 1024;
+
+const refusePlayMoney: RequestHandler = (request, _response, next) => {
+  if (request.headers['holdfast-simulated'] === undefined) return next();
+  throw new Problem(
+    403,
+    'not_a_sandbox',
+    'Simulated traffic is only taken by an instance with SANDBOX=true.',
+  );
+};
+
+/** The public port. It serves nothing privileged. */
+export function webhookApp(
+  providers: Map<string, Webhooks>,
+  receiver: Receiver,
+  { sandbox, checkReady }: { sandbox: boolean; checkReady: () => Promise<unknown> },
+): Express {
+  const app = createApp();
+  const readBody = express.raw({ type: () => true, limit: MAX_BODY_BYTES });
+  const guards = sandbox ? [] : [refusePlayMoney];
+  for (const [name, webhooks] of providers) {
+    app.post(`/webhooks/${name}`, ...guards, readBody, handleWebhook(name, webhooks, receiver));
+  }
+  serveHealth(app, checkReady, sandbox);
+  return app.use(...answerProblems(receiver.log));
+}

@@ -1,0 +1,60 @@
+import {
+  consume,
+  createProducer,
+  deliveryRecords,
+  openTopic,
+  receiptRecords,
+  type KafkaSettings,
+} from '@holdfast/broker';
+import type { Event } from '@holdfast/events';
+import { sparingly, type Log } from '@holdfast/service';
+import type { PendingList } from '../inbox/pending.ts';
+import type { Link } from './link.ts';
+
+const recordKey = (event: Event) =>
+  event.account ?? ('withdrawalId' in event ? event.withdrawalId : undefined) ?? event.key;
+
+export function kafkaLink(settings: KafkaSettings, secret: string, pending: PendingList, log: Log): Link {
+  const deliveries = deliveryRecords(secret);
+  const receipts = receiptRecords(secret);
+  const producer = createProducer(openTopic('deliveries', settings, log));
+  const warnOfBadReceipt = sparingly(log, 'A record on the receipts topic was skipped');
+  let probe = { id: '', echoed: new Set<number>() };
+
+  // The receipts topic has one partition, so one replica hears all echoes, and only that one ever resends.
+  const stopConsuming = consume({
+    topic: openTopic('receipts', settings, log),
+    log,
+    async handle(values) {
+      const batches = values.flatMap((value) => {
+        const record = receipts.open(value);
+        if ('fault' in record) warnOfBadReceipt(record.fault);
+        return 'content' in record ? record.content : [];
+      });
+      await pending.confirm(batches.flatMap(({ deliveryIds }) => deliveryIds));
+      for (const echo of batches.flatMap(({ echoes }) => echoes)) {
+        if (echo.id === probe.id) probe.echoed.add(echo.partition);
+      }
+    },
+  });
+
+  return {
+    send: (events) =>
+      producer.send(events.map((event) => ({ key: recordKey(event), value: deliveries.seal(event) }))),
+
+    async isDrained(id) {
+      if (id !== probe.id) probe = { id, echoed: new Set() };
+      const partitions = Array.from({ length: await producer.partitions() }, (_, partition) => partition);
+      const silent = partitions.filter((partition) => !probe.echoed.has(partition));
+      // Sent again each time, since a probe can be lost like any other record.
+      await producer.send(
+        silent.map((partition) => ({ partition, value: deliveries.seal({ kind: 'probe', id, partition }) })),
+      );
+      return silent.length === 0;
+    },
+
+    async stop() {
+      await Promise.all([stopConsuming(), producer.stop()]);
+    },
+  };
+}

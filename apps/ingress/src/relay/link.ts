@@ -1,0 +1,21 @@
+import type { Event, LedgerPort } from '@holdfast/events';
+import type { Stop } from '@holdfast/service';
+import type { PendingList } from '../inbox/pending.ts';
+
+/** The way to the ledger. Receipts come back along it and clear the pending marks. */
+export interface Link {
+  send: (events: Event[]) => Promise<void>;
+  /**
+   * Whether the receipts are in for all that was sent before this id was first asked about.
+   * Whatever was pending then and still is has been lost on the way.
+   */
+  isDrained: (probeId: string) => Promise<boolean>;
+  stop: Stop;
+}
+
+/** For one process without Kafka. */
+export const directLink = (ledger: LedgerPort, pending: PendingList): Link => ({
+  send: async (events) => pending.confirm(await ledger.apply({ events, urgent: false })),
+  isDrained: () => Promise.resolve(true),
+  stop: () => Promise.resolve(),
+});

@@ -1,0 +1,75 @@
+import { kafkaSettings } from '@holdfast/broker';
+import { openDatabase, sql } from '@holdfast/db';
+import { ingressContract, ledgerContract, type IngressPort, type LedgerPort } from '@holdfast/events';
+import { loadWebhooks } from '@holdfast/providers';
+import {
+  answerProblems,
+  assemble,
+  connectPort,
+  createApp,
+  createLog,
+  listen,
+  readSettings,
+  servePort,
+  type Environment,
+  type Stop,
+} from '@holdfast/service';
+import { createGate } from './gate/ask-ledger.ts';
+import { createCatchUp } from './gate/catch-up.ts';
+import { deliveryFinder } from './inbox/find-delivery.ts';
+import { createInbox } from './inbox/inbox.ts';
+import { inboxStatus } from './inbox/inbox-status.ts';
+import { pendingList } from './inbox/pending.ts';
+import { webhookApp } from './receive/webhook-app.ts';
+import { kafkaLink } from './relay/kafka-link.ts';
+import { directLink } from './relay/link.ts';
+import { relayFresh } from './relay/relay-fresh.ts';
+import { sweepPending } from './relay/sweep-pending.ts';
+import { ingressSettings } from './settings.ts';
+
+/** Given a ledger in the same process, ingress calls it directly and can do without Kafka. */
+export const startIngress = (
+  env: Environment,
+  localLedger?: LedgerPort,
+): Promise<{ port: IngressPort; stop: Stop }> =>
+  assemble(async (onStop) => {
+    const settings = readSettings(ingressSettings, env);
+    const { BIND_ADDRESS: host, INTERNAL_SECRET: secret } = settings;
+    const kafka = localLedger && !env.KAFKA_BROKERS ? undefined : readSettings(kafkaSettings, env);
+    const providers = loadWebhooks(env);
+    const log = createLog('ingress', settings.LOG_LEVEL);
+
+    const database = openDatabase(settings.DATABASE_URL);
+    onStop(database.close);
+    const ledger = localLedger ?? connectPort(ledgerContract, settings.LEDGER_URL, secret);
+    const pending = pendingList(database.query, providers);
+
+    const link = kafka ? kafkaLink(kafka, secret, pending, log) : directLink(ledger, pending);
+    onStop(link.stop);
+    onStop(sweepPending(link, pending, log));
+    const relay = relayFresh(link, pending, log);
+    onStop(relay.stop);
+
+    const catchUp = createCatchUp(ledger, pending);
+    const port: IngressPort = {
+      status: () => inboxStatus(database),
+      findDelivery: deliveryFinder(database, providers),
+      catchUp: ({ account }) => catchUp(account).then(() => null),
+    };
+    if (!localLedger) {
+      const internal = createApp().use('/internal', servePort(ingressContract, port, secret));
+      onStop(await listen(internal.use(...answerProblems(log)), host, settings.INGRESS_INTERNAL_PORT));
+    }
+
+    const receiver = {
+      inbox: createInbox(database.query),
+      gate: createGate(ledger, catchUp, database.query),
+      relay,
+      log,
+    };
+    const checkReady = () => database.query(sql`SELECT FROM ingress.pending LIMIT 0`);
+    const app = webhookApp(providers, receiver, { sandbox: settings.SANDBOX, checkReady });
+    onStop(await listen(app, host, settings.INGRESS_PORT));
+    log.info({ port: settings.INGRESS_PORT }, 'Taking webhooks');
+    return { port };
+  });
