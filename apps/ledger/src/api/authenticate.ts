@@ -1,0 +1,52 @@
+import { hash } from 'node:crypto';
+import { sql, type Query } from '@holdfast/db';
+import { createBatcher, Problem } from '@holdfast/service';
+import type { Scope } from './route.ts';
+
+/** Tokens are long and random, so a fast hash is enough. */
+export const hashToken = (secret: string): string => hash('sha256', secret);
+
+export const ADMIN = 'admin';
+
+interface Holder {
+  name: string;
+  hash: string;
+  scopes: string[];
+}
+
+/** The function returned gives the name of the token in an `Authorization` header, if it has the scope. */
+export function authenticator(
+  query: Query,
+  adminToken: string,
+): (header: string | undefined, scope: Scope) => Promise<string> {
+  const adminHash = hashToken(adminToken);
+  // Asked each time, so that revoking works at once on all replicas.
+  const lookups = createBatcher<string, Holder | undefined>({
+    async run(hashes) {
+      const holders = await query<Holder>(
+        sql`SELECT name, hash, scopes FROM ledger.tokens WHERE hash = ANY (${hashes}) AND "revokedAt" IS NULL`,
+      );
+      return hashes.map((given) => holders.find((holder) => holder.hash === given));
+    },
+    maxBatch: 500,
+    maxQueued: 5000,
+    maxWaitMs: 2000,
+  });
+
+  return async (header, scope) => {
+    const secret = /^Bearer +(.+)$/i.exec(header ?? '')?.[1];
+    const given = secret && hashToken(secret);
+    if (given === adminHash) return ADMIN;
+    const holder = given && (await lookups.submit(given));
+    if (!holder)
+      throw new Problem(401, 'unauthorized', 'Send a valid token as "Authorization: Bearer <token>".');
+    if (scope === 'read' || holder.scopes.includes(scope)) return holder.name;
+    throw new Problem(
+      403,
+      'forbidden',
+      scope === ADMIN
+        ? "This needs the administrator's token."
+        : `This needs a token with the scope "${scope}".`,
+    );
+  };
+}

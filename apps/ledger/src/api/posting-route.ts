@@ -1,0 +1,89 @@
+import { newId, toJson } from '@holdfast/events';
+import { Problem, type Reply } from '@holdfast/service';
+import type { z } from 'zod';
+import type { Books } from '../books/books.ts';
+import type { Call, Cause } from '../books/model.ts';
+import type { Command, Needs } from '../posting/command.ts';
+import type { Input, Route, Services, Spec } from './route.ts';
+
+export interface Plan<Result> {
+  needs: Needs;
+  decide: (books: Books, cause: Cause) => Result;
+}
+
+/** The audit record of a write: who, when, what and why. */
+export function callOf(
+  { caller, body }: Pick<Input, 'caller'> & { body: object },
+  reply: Reply,
+  id = newId(),
+): Call {
+  const { token, method, path, idempotencyKey = null } = caller;
+  const reason = 'reason' in body && typeof body.reason === 'string' ? body.reason : null;
+  const { status, json: response } = reply;
+  return {
+    id,
+    at: new Date(),
+    token,
+    method,
+    path,
+    idempotencyKey,
+    reason,
+    request: toJson(body),
+    status,
+    response,
+  };
+}
+
+/** The reply is stored with the money it moved, refusals too, and its key gives it again for ever. */
+function idempotent(input: Input, { needs, decide }: Plan<unknown>, status: number): Command<Reply> {
+  const key = input.caller.idempotencyKey ?? '';
+  const call = callOf(input, { status, json: '' });
+
+  function replyTo(books: Books): Reply {
+    const { revision } = books;
+    try {
+      return { status, json: toJson(decide(books, { callId: call.id, reason: call.reason ?? undefined })) };
+    } catch (error) {
+      // A refusal after a change would commit half of a call.
+      if (error instanceof Problem && books.revision === revision) return error.toReply();
+      throw error;
+    }
+  }
+
+  return {
+    needs: { ...needs, calls: [key] },
+    decide(books) {
+      const first = books.call(key);
+      if (!first) {
+        const reply = replyTo(books);
+        books.recordCall({ ...call, status: reply.status, response: reply.json });
+        return reply;
+      }
+      if (first.path === call.path && first.request === call.request)
+        return { status: first.status, json: first.response };
+      return new Problem(
+        422,
+        'idempotency_key_reused',
+        'This Idempotency-Key was used for another request.',
+      ).toReply();
+    },
+  };
+}
+
+/** A route that may move money. It needs an `Idempotency-Key`, and goes through the one posting path. */
+export function postingRoute<Params extends z.ZodObject, Body extends z.ZodObject, Result extends z.ZodType>(
+  spec: Spec<Params, z.ZodObject, Body, Result>,
+  plan: (
+    input: Input<Params, z.ZodObject, Body>,
+    services: Services,
+  ) => Plan<z.output<Result>> | Promise<Plan<z.output<Result>>>,
+): Route {
+  return {
+    ...spec,
+    needsIdempotencyKey: true,
+    async serve(input, services) {
+      const planned = await plan(input, services);
+      return services.post(idempotent(input, planned, spec.status ?? 200), true);
+    },
+  };
+}

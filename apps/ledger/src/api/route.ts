@@ -1,0 +1,64 @@
+import type { Database } from '@holdfast/db';
+import type { IngressPort } from '@holdfast/events';
+import { toJson } from '@holdfast/events';
+import type { ProviderApi } from '@holdfast/providers';
+import type { Reply } from '@holdfast/service';
+import { z } from 'zod';
+import type { Policy } from '../books/model.ts';
+import type { Post } from '../posting/command.ts';
+
+export const scopeSchema = z.enum(['read', 'spend', 'operate']);
+export type Scope = z.output<typeof scopeSchema> | 'admin';
+
+export interface Services extends Database {
+  post: Post;
+  policy: Policy;
+  providers: Map<string, ProviderApi>;
+  ingress: () => IngressPort;
+}
+
+/** One description serves the router, the validation and the OpenAPI document. */
+export interface Spec<Params = z.ZodObject, Query = z.ZodObject, Body = z.ZodObject, Result = z.ZodType> {
+  /** Such as `GET /v1/reviews/{id}`. */
+  route: `${'GET' | 'POST' | 'PUT' | 'DELETE'} /${string}`;
+  summary: string;
+  scope: Scope;
+  params?: Params;
+  query?: Query;
+  body?: Body;
+  status?: number;
+  reply: Result;
+}
+
+export interface Input<Params = z.ZodObject, Query = z.ZodObject, Body = z.ZodObject> {
+  params: z.output<Params>;
+  query: z.output<Query>;
+  body: z.output<Body>;
+  /** What identifies the call in the audit log. */
+  caller: { token: string; method: string; path: string; idempotencyKey?: string };
+}
+
+export interface Route extends Spec {
+  needsIdempotencyKey: boolean;
+  serve: (input: Input, services: Services) => Promise<Reply>;
+}
+
+/** A route that moves no money. */
+export function route<
+  Params extends z.ZodObject,
+  Query extends z.ZodObject,
+  Body extends z.ZodObject,
+  Result extends z.ZodType,
+>(
+  spec: Spec<Params, Query, Body, Result>,
+  handle: (input: Input<Params, Query, Body>, services: Services) => Promise<z.output<Result>>,
+): Route {
+  return {
+    ...spec,
+    needsIdempotencyKey: false,
+    serve: async (input, services) => ({
+      status: spec.status ?? 200,
+      json: toJson(await handle(input, services)),
+    }),
+  };
+}

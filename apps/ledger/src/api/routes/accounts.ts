@@ -1,0 +1,142 @@
+import { fromPrisma } from '@holdfast/db';
+import { currencySchema, formatAmount, textSchema, toJson } from '@holdfast/events';
+import { z } from 'zod';
+import { OPEN_STATES, type AccountRef } from '../../books/model.ts';
+import { balanceSchema, balanceView, holdSchema, holdView, timeSchema } from '../../books/views.ts';
+import { lastEntryAt } from '../../queries/balance-at.ts';
+import { statusSchema } from '../../settings.ts';
+import {
+  accountRef,
+  byAccount,
+  newestFirst,
+  pageOf,
+  pageSchema,
+  paging,
+  providerField,
+  providerNamed,
+} from '../fields.ts';
+import { callOf } from '../posting-route.ts';
+import { route, type Services } from '../route.ts';
+
+/** Leaves a moment of the caller's 8 s for the rest of the request. */
+const WIDGET_TIMEOUT_MS = 7500;
+
+const findBalance = ({ prisma }: Services, { account, currency }: AccountRef) =>
+  prisma.balance.findUnique({ where: { account_currency: { account, currency } } });
+
+async function currentBalance(services: Services, ref: AccountRef) {
+  const row = await findBalance(services, ref);
+  return balanceView(ref, row ? fromPrisma(row) : undefined);
+}
+
+const statusReply = z.object({ account: z.string(), status: statusSchema });
+
+export const accountRoutes = [
+  route(
+    {
+      route: 'GET /v1/accounts/{account}/balances/{currency}',
+      summary: 'A balance, now or at a past instant. A new account has zeros.',
+      scope: 'read',
+      params: z.object(accountRef),
+      query: z.strictObject({ at: timeSchema.optional() }),
+      reply: balanceSchema,
+    },
+    async ({ params, query: { at } }, services) =>
+      at
+        ? balanceView(params, await lastEntryAt(services.query, params, at))
+        : currentBalance(services, params),
+  ),
+
+  route(
+    {
+      route: 'GET /v1/accounts/{account}/balances/{currency}/holds',
+      summary: 'A balance and its open holds, as of one instant.',
+      scope: 'read',
+      params: z.object(accountRef),
+      query: z.strictObject(paging),
+      reply: pageSchema(holdSchema).extend({ balance: balanceSchema }),
+    },
+    async ({ params, query }, services) => {
+      const open = services.prisma.hold.findMany(
+        newestFirst(query, { ...params, state: { in: [...OPEN_STATES] } }),
+      );
+      const [balance, holds] = await services.prisma.$transaction([findBalance(services, params), open], {
+        isolationLevel: 'RepeatableRead',
+      });
+      return {
+        balance: balanceView(params, balance ? fromPrisma(balance) : undefined),
+        ...pageOf(holds, query, holdView),
+      };
+    },
+  ),
+
+  route(
+    {
+      route: 'GET /v1/accounts/{account}',
+      summary: "An account's status and all its balances.",
+      scope: 'read',
+      params: byAccount,
+      reply: statusReply.extend({ balances: z.array(balanceSchema) }),
+    },
+    async ({ params: { account } }, { prisma, policy }) => {
+      const set = await prisma.accountStatus.findUnique({ where: { account } });
+      const rows = await prisma.balance.findMany({ where: { account }, orderBy: { currency: 'asc' } });
+      return {
+        account,
+        status: set?.status ?? policy.defaultStatus,
+        balances: rows.map((row) => balanceView(row, fromPrisma(row))),
+      };
+    },
+  ),
+
+  route(
+    {
+      route: 'PUT /v1/accounts/{account}/status',
+      summary: 'Set whether an account may withdraw. Only an active one may.',
+      scope: 'operate',
+      params: byAccount,
+      body: z.strictObject({ status: statusSchema, reason: textSchema.optional() }),
+      reply: statusReply,
+    },
+    async (input, { prisma }) => {
+      const row = { account: input.params.account, status: input.body.status };
+      await prisma.$transaction([
+        prisma.accountStatus.upsert({ where: { account: row.account }, create: row, update: row }),
+        prisma.call.create({ data: callOf(input, { status: 200, json: toJson(row) }) }),
+      ]);
+      return row;
+    },
+  ),
+
+  route(
+    {
+      route: 'POST /v1/accounts/{account}/widget-sessions',
+      summary: "Open the provider's widget, showing what the account has available.",
+      scope: 'spend',
+      params: byAccount,
+      body: z.strictObject({
+        provider: providerField,
+        currency: currencySchema.default('USD'),
+        language: z
+          .string()
+          .regex(/^[a-z]{2,3}([-_]\w{2,8})?$/i, 'must be a language code, such as en')
+          .default('en'),
+        email: z.email().optional(),
+      }),
+      status: 201,
+      reply: z.object({ url: z.string(), balance: balanceSchema }),
+    },
+    async ({ params: { account }, body }, services) => {
+      const deadline = AbortSignal.timeout(WIDGET_TIMEOUT_MS);
+      const provider = providerNamed(services, body.provider);
+      // A deposit that was acknowledged a moment ago counts. With ingress away, the posted balance has to do.
+      await services
+        .ingress()
+        .catchUp({ account }, AbortSignal.timeout(2000))
+        .catch(() => undefined);
+      const balance = await currentBalance(services, { account, currency: body.currency });
+      const available = formatAmount(balance.available > 0n ? balance.available : 0n);
+      return { url: await provider.openWidget({ ...body, account, available }, deadline), balance };
+    },
+  ),
+];

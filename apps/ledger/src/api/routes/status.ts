@@ -1,0 +1,23 @@
+import { inboxStatusSchema } from '@holdfast/events';
+import { backlogSchema, readBacklog } from '../../queries/backlog.ts';
+import { route } from '../route.ts';
+
+export const statusRoutes = [
+  route(
+    {
+      route: 'GET /v1/status',
+      summary: 'How far behind the ledger is, and what waits for a person.',
+      scope: 'read',
+      reply: backlogSchema.extend({
+        inbox: inboxStatusSchema.nullable().describe('Null while ingress does not answer.'),
+      }),
+    },
+    async (_input, services) => {
+      const inbox = services
+        .ingress()
+        .status({}, AbortSignal.timeout(3000))
+        .catch(() => null);
+      return { ...(await readBacklog(services)), inbox: await inbox };
+    },
+  ),
+];

@@ -1,0 +1,85 @@
+// From an entry back to its cause, and from a cause forward to its results.
+import { fromPrisma } from '@holdfast/db';
+import { deliverySchema } from '@holdfast/events';
+import { z } from 'zod';
+import type { Call } from '../../books/model.ts';
+import { entrySchema, reviewSchema, reviewView, timeSchema } from '../../books/views.ts';
+import { findEntries } from '../../queries/find-entries.ts';
+import { notFound } from '../../rules/refuse.ts';
+import { byId, newestFirst, pageOf, pageSchema, paging } from '../fields.ts';
+import { route } from '../route.ts';
+import { ownedEntryView } from './entries.ts';
+
+const callSchema = z
+  .object({
+    id: z.string(),
+    at: timeSchema,
+    token: z.string().describe('The name of the token that made it.'),
+    method: z.string(),
+    path: z.string(),
+    idempotencyKey: z.string().nullable(),
+    reason: z.string().nullable(),
+    request: z.unknown(),
+    status: z.int(),
+    response: z.unknown(),
+  })
+  .meta({ id: 'Call' });
+
+const callView = (call: Call) => ({
+  ...call,
+  request: JSON.parse(call.request) as unknown,
+  response: JSON.parse(call.response) as unknown,
+});
+
+export const traceRoutes = [
+  route(
+    {
+      route: 'GET /v1/deliveries/{id}',
+      summary: 'A webhook as it arrived, and what came of it or, for a duplicate, of its original.',
+      scope: 'read',
+      params: byId,
+      reply: deliverySchema.extend({ entries: z.array(entrySchema), reviews: z.array(reviewSchema) }),
+    },
+    async ({ params }, services) => {
+      const delivery = (await services.ingress().findDelivery(params)) ?? notFound('delivery');
+      const { id, verdict, event } = delivery;
+      // The ledger names whichever copy of a fact reached it first.
+      const fact =
+        event && verdict !== 'conflict'
+          ? await services.prisma.fact.findUnique({ where: { key: event.key } })
+          : null;
+      const ids = { in: [id, fact?.causeId ?? id] };
+      const entries = await findEntries(services, { causeId: ids });
+      const reviews = await services.prisma.review.findMany({ where: { deliveryId: ids } });
+      return {
+        ...delivery,
+        entries: entries.map(ownedEntryView),
+        reviews: reviews.map((row) => reviewView(fromPrisma(row))),
+      };
+    },
+  ),
+
+  route(
+    {
+      route: 'GET /v1/calls',
+      summary: 'The audit log: each write through this API, newest first.',
+      scope: 'read',
+      query: z.strictObject(paging),
+      reply: pageSchema(callSchema),
+    },
+    async ({ query }, { prisma }) =>
+      pageOf(await prisma.call.findMany(newestFirst(query, {})), query, callView),
+  ),
+
+  route(
+    {
+      route: 'GET /v1/calls/{id}',
+      summary: 'One write through this API.',
+      scope: 'read',
+      params: byId,
+      reply: callSchema,
+    },
+    async ({ params }, { prisma }) =>
+      callView((await prisma.call.findUnique({ where: params })) ?? notFound('call')),
+  ),
+];

@@ -1,0 +1,38 @@
+import { sql, type Query } from '@holdfast/db';
+import type { Message } from '../books/model.ts';
+import type { Command } from '../posting/command.ts';
+import { flag } from '../rules/review.ts';
+
+// Both write only while the message is still under the sender's lease. It may since have been cancelled,
+// or claimed by another sender.
+
+export interface Attempt {
+  id: string;
+  lease: Date;
+  state: 'delivered' | 'pending';
+  waitMs: number;
+  error?: string;
+}
+
+export const recordAttempts = (query: Query, attempts: Attempt[]): Promise<void[]> =>
+  query(sql`
+    UPDATE ledger.outbox
+    SET state = attempt.state, "dueAt" = now() + attempt."waitMs" * interval '1 ms', "lastError" = attempt.error
+    FROM json_to_recordset(${JSON.stringify(attempts)})
+      AS attempt(id uuid, lease timestamptz, state text, "waitMs" float8, error text)
+    WHERE outbox.id = attempt.id AND outbox.id = ANY (${attempts.map(({ id }) => id)}::uuid[])
+      AND outbox.state = 'sending' AND outbox."dueAt" = attempt.lease`);
+
+/** Makes a dead letter of a message. For a decision that also opens a review; its hold stays. */
+export const giveUp = ({ id, holdId, dueAt: lease }: Message, lastError: string): Command<void> => ({
+  needs: { messages: [id], holds: holdId ? [holdId] : [] },
+  decide(books) {
+    const [message] = books.messages((loaded) => loaded.id === id);
+    if (message?.state !== 'sending' || message.dueAt.getTime() !== lease.getTime()) return;
+    books.changeMessage(message, { state: 'dead', lastError });
+    const hold = holdId ? books.hold(holdId) : undefined;
+    const what = message.approves ? 'approval' : 'denial';
+    if (hold)
+      flag(books, 'decision_undelivered', `The ${what} did not reach the provider: ${lastError}`, { hold });
+  },
+});

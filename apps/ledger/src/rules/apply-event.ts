@@ -1,0 +1,57 @@
+import { dedupKey, type Decision, type Event } from '@holdfast/events';
+import type { Books } from '../books/books.ts';
+import type { Fact } from '../books/model.ts';
+import { credit, termsDigest } from './deposit.ts';
+import { DECLINED } from './external-decision.ts';
+import { flag, type Reason } from './review.ts';
+import { applyClosing, withdrawalOf } from './withdrawal-closing.ts';
+import { applyRequest } from './withdrawal-request.ts';
+
+/** Each content that conflicts with a key is flagged once. */
+export const conflictKey = ({ key, digest }: Event): string => dedupKey('ledger', 'conflict', key + digest);
+
+export const isSameFact = (known: Fact, event: Event): boolean =>
+  known.digest === event.digest || (event.kind === 'deposit' && known.digest === termsDigest(event));
+
+function park(books: Books, event: Event, reason: Reason, detail: string): Fact['outcome'] {
+  const withdrawalId = event.kind === 'deposit' ? undefined : event.withdrawalId;
+  const hold =
+    withdrawalId === undefined
+      ? undefined
+      : withdrawalOf(books, event.provider, withdrawalId, event.currency);
+  flag(books, reason, detail, { cause: { event }, hold });
+  return 'parked';
+}
+
+function applyFact(books: Books, event: Exclude<Event, { kind: 'request' }>): Fact['outcome'] {
+  if (event.kind === 'unpostable') return park(books, event, event.reason, event.detail);
+  if (event.kind !== 'deposit') return applyClosing(books, event);
+  if (event.amount === 0n) return 'noted';
+  credit(books, event, { event });
+  return 'posted';
+}
+
+/** Applies an event once, however often it comes. The result matters only for a withdrawal request. */
+export function applyEvent(books: Books, event: Event): Decision {
+  const known = books.fact(event.key);
+
+  // Ingress knows which content came first even where that one has not got here yet.
+  if (known ? !isSameFact(known, event) : event.conflictsWith) {
+    const key = conflictKey(event);
+    const detail = `Its id was first used with other content, by ${known?.causeId ?? event.conflictsWith ?? ''}.`;
+    if (!books.fact(key))
+      books.remember(key, { event }, park(books, event, 'conflicting_redelivery', detail));
+    return DECLINED;
+  }
+
+  if (event.kind === 'request') {
+    const entriesBefore = books.changes.entries.length;
+    const decision = applyRequest(books, event, known !== undefined);
+    const outcome = books.changes.entries.length > entriesBefore ? 'posted' : 'noted';
+    if (!known) books.remember(event.key, { event }, outcome, event.digest);
+    return decision;
+  }
+
+  if (!known) books.remember(event.key, { event }, applyFact(books, event), event.digest);
+  return DECLINED;
+}

@@ -1,0 +1,31 @@
+import { formatAmount } from '@holdfast/events';
+import type { Books, Movement } from '../books/books.ts';
+import type { Cause, Entry } from '../books/model.ts';
+import { entryView } from '../books/views.ts';
+import { announce } from './announce.ts';
+import { closeReview, flag } from './review.ts';
+
+/** Posts an entry, with what follows from any entry. It refuses nothing: a fact is recorded even into the red. */
+export function move(books: Books, movement: Movement, cause: Cause): Entry {
+  const { account, currency } = movement;
+  const wasNegative = books.balance(movement).available < 0n;
+  const entry = books.post(movement, cause);
+
+  // A hold's entries are announced once, as its change of state.
+  if (!entry.holdId) {
+    const type = entry.credit === 'available' ? 'account.credited' : 'account.debited';
+    announce(books, type, movement, () => ({ entry: entryView(movement, entry) }));
+  }
+
+  if (!wasNegative && entry.available < 0n) {
+    const detail = `A ${entry.kind} left ${formatAmount(entry.available)} ${currency} available.`;
+    flag(books, 'negative_balance', detail, { cause, account, currency });
+  } else if (wasNegative && entry.available >= 0n) {
+    const passed = books.openReviews(
+      (review) =>
+        review.reason === 'negative_balance' && review.account === account && review.currency === currency,
+    );
+    for (const review of passed) closeReview(books, review, 'cleared', cause);
+  }
+  return entry;
+}

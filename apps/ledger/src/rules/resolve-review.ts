@@ -1,0 +1,71 @@
+import type { Amount, Event } from '@holdfast/events';
+import type { Books } from '../books/books.ts';
+import type { Cause, Message, Review } from '../books/model.ts';
+import { eventOfReview } from '../books/views.ts';
+import { applyEvent } from './apply-event.ts';
+import { creditByHand } from './deposit.ts';
+import { recordPayout } from './intervention.ts';
+import { refuse } from './refuse.ts';
+import { closeReview } from './review.ts';
+import { applyClosing } from './withdrawal-closing.ts';
+
+export function openReview(books: Books, id: string): Review {
+  const [review] = books.openReviews((open) => open.id === id);
+  return review ?? refuse('already_resolved', 'This review has been resolved.');
+}
+
+const POSTABLE = [
+  'missing_amount',
+  'invalid_amount',
+  'missing_account',
+  'unusable_id',
+  'conflicting_redelivery',
+];
+
+/** Posts the deposit or the payout that a review is about, with what a person found out. */
+export function postReview(
+  books: Books,
+  review: Review,
+  given: { amount: Amount; account?: string },
+  cause: Cause,
+): void {
+  const event = POSTABLE.includes(review.reason) ? eventOfReview(review) : null;
+  const kind = event?.kind === 'unpostable' ? event.intent : event?.kind;
+  const withdrawalId = event?.kind === 'deposit' ? undefined : event?.withdrawalId;
+  if (!event || !(kind === 'deposit' || (kind === 'completion' && withdrawalId))) {
+    refuse('not_postable', 'This review is not about a deposit or a payout that can be posted from it.');
+  }
+  const known = (review.holdId && books.hold(review.holdId)?.account) ?? review.account;
+  if (known && given.account && known !== given.account)
+    refuse('account_mismatch', 'The event belongs to another account.');
+  const account =
+    known ?? given.account ?? refuse('account_required', 'The event names no account. Give one.');
+
+  const fact = { ...event, account, amount: given.amount };
+  if (withdrawalId) recordPayout(books, { ...fact, withdrawalId }, cause);
+  else creditByHand(books, fact, cause);
+  closeReview(books, review, 'posted', cause);
+}
+
+/** Tries a parked delivery again as it reads today, which helps once a setting has been put right. */
+export function retryDelivery(books: Books, review: Review, event: Event, cause: Cause): void {
+  if (eventOfReview(review)?.kind !== 'unpostable' || review.reason === 'conflicting_redelivery')
+    refuse('not_retryable', 'This review has nothing to try again.');
+  if (event.kind === 'unpostable') refuse('still_unpostable', event.detail);
+  if (event.approval === 'inline') refuse('not_retryable', 'An inline request has had its answer.');
+
+  if (event.kind === 'request') applyEvent(books, event);
+  else if (event.kind === 'deposit') creditByHand(books, event, cause);
+  else applyClosing(books, event);
+  closeReview(books, review, 'retried', cause);
+}
+
+export function resend(books: Books, message: Message | undefined, cause: Cause): Message {
+  if (message?.state !== 'dead') refuse('not_dead', 'Only a dead letter can be sent again.');
+  books.changeMessage(message, { state: 'pending', attempts: 0, dueAt: books.now });
+  const waiting = books.openReviews(
+    ({ holdId, reason }) => holdId === message.holdId && reason === 'decision_undelivered',
+  );
+  for (const review of waiting) closeReview(books, review, 'retried', cause);
+  return message;
+}

@@ -1,0 +1,154 @@
+// The "complete", "failed" and "cancelled" columns of the withdrawal table in docs/money-rules.md.
+import { formatAmount, type Amount, type EventOf } from '@holdfast/events';
+import type { Books } from '../books/books.ts';
+import {
+  isKnown,
+  isOpen,
+  type AccountRef,
+  type Cause,
+  type Fact,
+  type Hold,
+  type KnownHold,
+} from '../books/model.ts';
+import { eventOfReview } from '../books/views.ts';
+import { mergeHolds, releaseHold, settleHold } from './hold.ts';
+import { clearReviews, closeReview, flag } from './review.ts';
+
+type Closing = EventOf<'completion' | 'failure' | 'cancellation'>;
+
+export const withdrawalOf = (books: Books, provider: string, providerId: string, currency: string): Hold =>
+  books.withdrawal(provider, providerId) ??
+  books.addHold({ kind: 'withdrawal', provider, providerId, currency });
+
+/** The open holds of inline requests that had no id, oldest first. */
+export const openIdless = (
+  books: Books,
+  provider: string | null,
+  terms: AccountRef & { amount: Amount },
+): Hold[] =>
+  books
+    .holds(
+      (hold) =>
+        isOpen(hold) && hold.providerId === null && hold.origin === 'inline' && hold.provider === provider,
+    )
+    .filter(
+      (hold) =>
+        hold.account === terms.account && hold.currency === terms.currency && hold.amount === terms.amount,
+    )
+    .sort((a, b) => (a.id < b.id ? -1 : 1));
+
+/** Closing events may lack the account or the amount, so the withdrawal keeps the first that it hears. */
+export function learn(
+  books: Books,
+  hold: Hold,
+  { account, amount }: { account?: string; amount?: Amount },
+): void {
+  if (isKnown(hold)) return;
+  books.changeHold(hold, { account: hold.account ?? account ?? null, amount: hold.amount ?? amount ?? null });
+}
+
+export function flagOverpayment(books: Books, hold: KnownHold, paid: Amount, cause: Cause): void {
+  if (paid <= hold.amount) return;
+  const detail = `${formatAmount(paid)} was paid, and ${formatAmount(hold.amount)} was held.`;
+  flag(books, 'paid_more_than_held', detail, { cause, hold });
+}
+
+/** Records a payout, whatever state the withdrawal was in. Gives the hold that it settled. */
+export function payOut(books: Books, named: KnownHold, paid: Amount, cause: Cause): Hold {
+  const [idless] = named.origin === null ? openIdless(books, named.provider, { ...named, amount: paid }) : [];
+  if (idless) mergeHolds(books, idless, named);
+  const hold = idless && isKnown(idless) ? idless : named;
+
+  const { state } = hold;
+  settleHold(books, hold, paid, cause);
+  clearReviews(books, hold, ['missing_amount', 'missing_account'], cause);
+  // A person who records a payout knows how it stands.
+  if (cause.event && state === 'held') flagOverpayment(books, hold, paid, cause);
+  if (cause.event && state !== 'held') {
+    const detail = `${formatAmount(paid)} was paid without our approval: the withdrawal was ${state.replace('_', ' ')}.`;
+    flag(books, 'settled_without_hold', detail, { cause, hold });
+  }
+  return hold;
+}
+
+function flagOtherAccount(books: Books, hold: Hold, event: Closing) {
+  if (event.account === undefined || event.account === hold.account) return;
+  flag(books, 'account_mismatch', "The event names another account. The withdrawal's own was used.", {
+    cause: { event },
+    hold,
+  });
+}
+
+/** A completion that lacked its account or amount waits in its review until the withdrawal has both. */
+export function applyWaitingCompletion(books: Books, hold: Hold): void {
+  if (!isKnown(hold) || hold.state === 'settled') return;
+  const waiting = books.openReviews(
+    ({ holdId, reason }) => holdId === hold.id && reason.startsWith('missing_'),
+  );
+  for (const review of waiting) {
+    const event = eventOfReview(review);
+    if (event?.kind !== 'completion') continue;
+    closeReview(books, review, 'cleared');
+    flagOtherAccount(books, hold, event);
+    payOut(books, hold, event.amount ?? hold.amount, { event });
+    return;
+  }
+}
+
+function complete(books: Books, hold: Hold, event: EventOf<'completion'>): Fact['outcome'] {
+  const about = { cause: { event }, hold };
+  if (hold.state === 'settled') {
+    if (event.amount !== undefined && event.amount !== hold.paid) {
+      flag(
+        books,
+        'conflicting_redelivery',
+        'This withdrawal was already settled, for another amount.',
+        about,
+      );
+    }
+    return 'noted';
+  }
+  if (!isKnown(hold)) {
+    const reason = hold.amount === null ? 'missing_amount' : 'missing_account';
+    flag(
+      books,
+      reason,
+      'A payout was reported for an unknown withdrawal. It applies once that appears.',
+      about,
+    );
+    return 'parked';
+  }
+  payOut(books, hold, event.amount ?? hold.amount, { event });
+  return 'posted';
+}
+
+function fail(books: Books, hold: Hold, event: EventOf<'failure' | 'cancellation'>): Fact['outcome'] {
+  const about = { cause: { event }, hold };
+  const isFinal = event.kind === 'cancellation' || event.retryable === false;
+  if (event.kind === 'failure' && event.retryable === undefined) {
+    flag(
+      books,
+      'unclear_failure',
+      'The failure does not say whether it is final, so any hold was kept.',
+      about,
+    );
+    return 'parked';
+  }
+  if (isFinal && hold.state === 'settled') {
+    flag(books, 'cancelled_after_payout', 'The withdrawal was reported as paid, and now as not paid.', about);
+    return 'parked';
+  }
+  const frees = isFinal && isOpen(hold);
+  if (frees || (isFinal && hold.state === 'unknown')) releaseHold(books, hold, { event });
+  return frees ? 'posted' : 'noted';
+}
+
+export function applyClosing(books: Books, event: Closing): Fact['outcome'] {
+  const hold = withdrawalOf(books, event.provider, event.withdrawalId, event.currency);
+  learn(books, hold, event);
+  flagOtherAccount(books, hold, event);
+  if (event.kind === 'completion') return complete(books, hold, event);
+  const outcome = fail(books, hold, event);
+  applyWaitingCompletion(books, hold);
+  return outcome;
+}

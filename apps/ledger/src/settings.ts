@@ -1,0 +1,82 @@
+import { databaseSettings } from '@holdfast/db';
+import { currencySchema, parseAmount, type Amount } from '@holdfast/events';
+import { portSetting, serviceSettings, urlSetting } from '@holdfast/service';
+import { z } from 'zod';
+import type { Policy } from './books/model.ts';
+
+export const statusSchema = z.enum(['active', 'ineligible', 'unverified', 'suspended']);
+
+/** `500` for dollars, or `USD:500,EUR:450`. */
+const limitSetting = z
+  .string()
+  .transform((text, context) => {
+    const limit = new Map<string, Amount>();
+    for (const part of text.includes(':') ? text.split(',') : [`USD:${text}`]) {
+      const [, currency = '', decimal = ''] = /^\s*(\w+):\s*([\d.]+)\s*$/.exec(part) ?? [];
+      const amount = parseAmount(decimal);
+      if (amount !== undefined && currencySchema.safeParse(currency).success) limit.set(currency, amount);
+      else
+        context.addIssue('must be an amount in dollars such as 1500.50, or a list such as USD:1500,EUR:1400');
+    }
+    return limit;
+  })
+  .default(new Map());
+
+const signingKey = z
+  .string()
+  .transform((secret) => secret.replace(/^whsec_/, ''))
+  .pipe(z.base64('must be base64, with or without whsec_ in front'))
+  .transform((base64) => Buffer.from(base64, 'base64'))
+  .refine((key) => key.length >= 24, 'must hold at least 24 bytes');
+
+export const ledgerSettings = z
+  .object({
+    ...serviceSettings.shape,
+    ...databaseSettings.shape,
+    LEDGER_PORT: portSetting(8081),
+    INGRESS_INTERNAL_URL: urlSetting.default('http://127.0.0.1:8082'),
+    API_TOKEN: z.string(),
+    WITHDRAW_MIN: limitSetting,
+    WITHDRAW_MAX: limitSetting,
+    WITHDRAW_DAILY_LIMIT: limitSetting,
+    WITHDRAW_APPROVAL_ABOVE: limitSetting,
+    NEW_ACCOUNT_STATUS: statusSchema.default('active'),
+    STALE_HOLD_HOURS: z.coerce.number().positive().default(72),
+    NOTIFY_URL: urlSetting.optional(),
+    NOTIFY_SECRET: signingKey.optional(),
+    NOTIFY_KAFKA: z.stringbool().default(false),
+    OUTBOX_TIMEOUT_MS: z.coerce.number().int().min(100).max(60_000).default(8000),
+    OUTBOX_FIRST_RETRY_MS: z.coerce.number().int().min(10).default(1000),
+    OUTBOX_MAX_ATTEMPTS: z.coerce.number().int().min(1).max(1000).default(24),
+  })
+  .refine((settings) => settings.API_TOKEN !== settings.INTERNAL_SECRET, {
+    path: ['INTERNAL_SECRET'],
+    error: 'must differ from API_TOKEN',
+  })
+  .refine((settings) => !settings.NOTIFY_URL || settings.NOTIFY_SECRET, {
+    path: ['NOTIFY_SECRET'],
+    error: 'must be set when NOTIFY_URL is',
+  })
+  .refine(
+    ({ WITHDRAW_MIN: min, WITHDRAW_MAX: max }) =>
+      [...min].every(([currency, least]) => least <= (max.get(currency) ?? least)),
+    {
+      path: ['WITHDRAW_MIN'],
+      error: 'must not be above WITHDRAW_MAX',
+      when: ({ issues }) => issues.length === 0,
+    },
+  );
+
+export type LedgerSettings = z.output<typeof ledgerSettings>;
+
+export const policyOf = (settings: LedgerSettings): Policy => ({
+  min: settings.WITHDRAW_MIN,
+  max: settings.WITHDRAW_MAX,
+  daily: settings.WITHDRAW_DAILY_LIMIT,
+  approvalAbove: settings.WITHDRAW_APPROVAL_ABOVE,
+  defaultStatus: settings.NEW_ACCOUNT_STATUS,
+  sinks: [
+    ...(settings.NOTIFY_URL ? ['webhook' as const] : []),
+    ...(settings.NOTIFY_KAFKA ? ['kafka' as const] : []),
+  ],
+});
