@@ -1,0 +1,57 @@
+// The commands that run Holdfast. Each loads only the code that it runs.
+import { join } from 'node:path';
+import { readSettings, shutdownSignal, whenAborted, type Environment, type Stop } from '@holdfast/service';
+import type { Command } from 'commander';
+import { dataFolder, localUrls, SECRETS_FILE } from '../instance/data-folder.ts';
+
+async function serve<Running extends { stop: Stop }>(
+  start: () => Promise<Running>,
+  onReady?: (running: Running) => void,
+) {
+  const shutdown = shutdownSignal();
+  const running = await start();
+  if (!shutdown.aborted) onReady?.(running);
+  await whenAborted(shutdown);
+  await running.stop();
+}
+
+function welcome({ env }: { env: Environment }) {
+  const { INGRESS_URL, LEDGER_URL } = localUrls(env);
+  const generated = ['ABSTRAPAY_SECRET', 'API_TOKEN'].filter((name) => !process.env[name]);
+  console.error(
+    `\nHoldfast is running. Ctrl-C stops it.\n  Webhooks  ${INGRESS_URL}/webhooks/abstrapay\n  API       ${LEDGER_URL}/v1`,
+  );
+  if (generated.length > 0)
+    console.error(`  Secrets   ${generated.join(' and ')} from ${join(dataFolder(env), SECRETS_FILE)}`);
+}
+
+export function addRunCommands(program: Command, main: string): void {
+  const { env } = process;
+  program.commandsGroup('Run:');
+  program
+    .command('start')
+    .description('run both services in one process, on a private Postgres unless DATABASE_URL is set')
+    .action(() =>
+      serve(async () => (await import('../instance/one-process.ts')).startOneProcess(env), welcome),
+    );
+  program
+    .command('stack')
+    .description('run ingress, the ledger, Postgres and Kafka as separate processes')
+    .action(() => serve(async () => (await import('../instance/stack.ts')).startStack(env, main), welcome));
+  program
+    .command('ingress')
+    .description('run ingress against DATABASE_URL, KAFKA_BROKERS and LEDGER_URL')
+    .action(() => serve(async () => (await import('@holdfast/ingress')).startIngress(env)));
+  program
+    .command('ledger')
+    .description('run the ledger against DATABASE_URL and KAFKA_BROKERS')
+    .action(() => serve(async () => (await import('@holdfast/ledger')).startLedger(env)));
+  program
+    .command('migrate')
+    .description('bring the database at DATABASE_URL up to date')
+    .action(async () => {
+      const { databaseSettings, migrate } = await import('@holdfast/db');
+      await migrate(readSettings(databaseSettings, env).DATABASE_URL);
+      console.error('The database is up to date.');
+    });
+}

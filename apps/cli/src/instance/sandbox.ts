@@ -1,0 +1,23 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { freePort } from '@holdfast/devstack';
+import { assemble, type Environment } from '@holdfast/service';
+import { startOneProcess, type Instance } from './one-process.ts';
+
+/** A throwaway instance. It takes no setting from the environment, so it cannot reach a real server. */
+export const startSandbox = (settings: Environment): Promise<Instance> =>
+  assemble(async (onStop) => {
+    const folder = await mkdtemp(join(tmpdir(), 'holdfast-sandbox-'));
+    onStop(() => rm(folder, { recursive: true, force: true }));
+    const { env, stop } = await startOneProcess({
+      ...settings,
+      INGRESS_PORT: settings.INGRESS_PORT ?? String(await freePort()),
+      LEDGER_PORT: settings.LEDGER_PORT ?? String(await freePort()),
+      HOLDFAST_DATA: folder,
+      SANDBOX: 'true',
+      LOG_LEVEL: 'error',
+    });
+    onStop(stop);
+    return { env };
+  });

@@ -1,0 +1,21 @@
+#!/usr/bin/env node
+import { fileURLToPath } from 'node:url';
+import { describeError, SetupError } from '@holdfast/service';
+import { Command } from 'commander';
+import { EXIT } from './commands/options.ts';
+import { addRunCommands } from './commands/run.ts';
+import { addSimulateCommands } from './commands/simulate.ts';
+
+const program = new Command('holdfast')
+  .description("Turns a payment provider's webhooks into balances, exactly once.")
+  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT.badSetup));
+
+addRunCommands(program, fileURLToPath(import.meta.url));
+addSimulateCommands(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  console.error(describeError(error));
+  process.exitCode = error instanceof SetupError ? EXIT.badSetup : EXIT.unreachable;
+}

@@ -1,0 +1,33 @@
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { readSettings, SetupError } from '@holdfast/service';
+import { z } from 'zod';
+import { nativeKafka } from './native/kafka.ts';
+import { nativePostgres } from './native/postgres.ts';
+import type { Backend } from './server.ts';
+
+export const backendSettings = z.object({ HOLDFAST_BACKEND: z.enum(['native', 'docker']).optional() });
+
+/** Containers where a Docker engine answers, else native processes. A folder stays with what made its data. */
+export async function backendFor(folder: string): Promise<Backend> {
+  const marker = join(folder, 'backend');
+  const settled = existsSync(marker)
+    ? await readFile(marker, 'utf8')
+    : readSettings(backendSettings, process.env).HOLDFAST_BACKEND;
+  const docker = settled === 'native' ? undefined : await import('./containers.ts');
+  const useDocker = docker !== undefined && (await docker.dockerAnswers());
+  if (settled === 'docker' && !useDocker)
+    throw new SetupError(`${folder} is set to run on Docker, but no engine answers.`);
+
+  const backend = useDocker ? docker.containers : { postgres: nativePostgres, kafka: nativeKafka };
+  return {
+    kafka: backend.kafka,
+    async postgres(options) {
+      await mkdir(folder, { recursive: true });
+      const postgres = await backend.postgres(options);
+      await writeFile(marker, useDocker ? 'docker' : 'native');
+      return postgres;
+    },
+  };
+}

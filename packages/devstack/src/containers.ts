@@ -1,0 +1,82 @@
+import { mkdir } from 'node:fs/promises';
+import { userInfo } from 'node:os';
+import { resolve } from 'node:path';
+import { GenericContainer, getContainerRuntimeClient, Wait, type StartedTestContainer } from 'testcontainers';
+import { postgresUrl } from './native/postgres.ts';
+import { freePort, type Backend, type Server } from './server.ts';
+import { KAFKA_VERSION, POSTGRES_ARGS, SINGLE_BROKER } from './tuning.ts';
+
+export const dockerAnswers = (): Promise<boolean> =>
+  getContainerRuntimeClient().then(
+    () => true,
+    () => false,
+  );
+
+/** Testcontainers would publish the port on all interfaces, and leave a dead container dead. */
+class LocalContainer extends GenericContainer {
+  constructor(image: string, port: { container: number; host: number }) {
+    super(image);
+    this.withExposedPorts(port).withStartupTimeout(180_000);
+    this.hostConfig.PortBindings = {
+      [`${port.container}/tcp`]: [{ HostIp: '127.0.0.1', HostPort: String(port.host) }],
+    };
+    this.hostConfig.RestartPolicy = { Name: 'on-failure' };
+  }
+}
+
+async function run(describe: () => GenericContainer): Promise<Server> {
+  let container: StartedTestContainer | undefined = await describe().start();
+  return {
+    async start() {
+      container ??= await describe().start();
+    },
+    async stop() {
+      await container?.stop({ timeout: 30_000 });
+      container = undefined;
+    },
+    crash: async () => container?.restart({ timeout: 0 }),
+    pid: () => null,
+  };
+}
+
+export const containers: Backend = {
+  async postgres({ folder, password }) {
+    const port = await freePort();
+    const { uid, gid } = userInfo();
+    // For root the image changes to a user of its own, which must get through the mounted folder.
+    await mkdir(folder, { recursive: true, mode: 0o755 });
+    const server = await run(() =>
+      new LocalContainer('postgres:17.6-alpine', { container: 5432, host: port })
+        .withUser(`${uid}:${gid}`)
+        .withBindMounts([{ source: resolve(folder), target: '/holdfast' }])
+        .withEnvironment({ POSTGRES_USER: 'holdfast', POSTGRES_PASSWORD: password, PGDATA: '/holdfast/data' })
+        .withCommand(['postgres', ...POSTGRES_ARGS])
+        // Over TCP, which the image's temporary server does not open while it sets up a new cluster.
+        .withWaitStrategy(Wait.forSuccessfulCommand('pg_isready -h 127.0.0.1 -U holdfast')),
+    );
+    return { ...server, url: postgresUrl(password, port) };
+  },
+
+  // Its log ends with the container. No delivery does: whatever the ledger has not confirmed is still pending.
+  async kafka() {
+    const port = await freePort();
+    const properties = {
+      ...SINGLE_BROKER,
+      // The broker gets a listener of its own, since the address that it advertises to us is outside its container.
+      listeners: 'HOST://:9092,BROKER://:9093,CONTROLLER://:9094',
+      'advertised.listeners': `HOST://127.0.0.1:${port},BROKER://localhost:9093`,
+      'listener.security.protocol.map': 'HOST:PLAINTEXT,BROKER:PLAINTEXT,CONTROLLER:PLAINTEXT',
+      'inter.broker.listener.name': 'BROKER',
+      'controller.quorum.voters': '1@localhost:9094',
+    };
+    const environment = Object.entries(properties).map(
+      ([name, value]) => [`KAFKA_${name.toUpperCase().replaceAll('.', '_')}`, value] as const,
+    );
+    const server = await run(() =>
+      new LocalContainer(`apache/kafka:${KAFKA_VERSION}`, { container: 9092, host: port })
+        .withEnvironment(Object.fromEntries(environment))
+        .withWaitStrategy(Wait.forLogMessage('Kafka Server started')),
+    );
+    return { ...server, brokers: `127.0.0.1:${port}` };
+  },
+};

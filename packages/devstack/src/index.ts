@@ -1,0 +1,10 @@
+export * from './backend.ts';
+export * from './databases.ts';
+export * from './holdfast-process.ts';
+export { KafkaUnavailable } from './native/kafka-jars.ts';
+export { kafkaNode } from './native/kafka.ts';
+export { postgresBinaries } from './native/postgres-binaries.ts';
+export { acceptsQueries, unprivilegedUser } from './native/postgres.ts';
+export * from './server.ts';
+export * from './supervise.ts';
+export * from './tuning.ts';

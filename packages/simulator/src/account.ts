@@ -1,0 +1,49 @@
+/** The simulator's own books for one user, in cents. */
+export class Account {
+  readonly id: string;
+  /** What Holdfast must show in the end. */
+  available = 0;
+  held = 0;
+
+  // While deliveries are in flight the true balance is unknown, but it lies between two bounds. All four sums
+  // only grow, so a bound that holds throughout a request can be taken from before it and after it.
+  #surelyIn = 0;
+  #possiblyIn = 0;
+  #surelyOut = 0;
+  #possiblyOut = 0;
+
+  constructor(id: string) {
+    this.id = id;
+  }
+
+  /** Money comes in, or a reserve comes back, at some point during `deliver`. */
+  async credit(cents: number, deliver: () => Promise<unknown>): Promise<void> {
+    this.#possiblyIn += cents;
+    await deliver();
+    this.#surelyIn += cents;
+    this.available += cents;
+  }
+
+  /** For a while Holdfast may count this much against the account that it will not count in the end. */
+  async inDoubt(cents: number, during: () => Promise<unknown>): Promise<void> {
+    this.#possiblyOut += cents;
+    await during();
+    this.#surelyIn += cents;
+  }
+
+  /** Asks for money. Says what was wrong with the answer, if the bounds prove it wrong. */
+  async ask(cents: number, decide: () => Promise<string>): Promise<{ approved: boolean; fault?: string }> {
+    const surelyIn = this.#surelyIn;
+    this.#possiblyOut += cents;
+    const verdict = await decide();
+    if (verdict === 'ok') {
+      this.#surelyOut += cents;
+      this.available -= cents;
+      const overdrawn = this.#surelyOut > this.#possiblyIn;
+      return { approved: true, fault: overdrawn ? `${this.id} was overdrawn by an approval` : undefined };
+    }
+    const hadFunds = verdict === 'insufficient_funds' && surelyIn >= this.#possiblyOut;
+    this.#surelyIn += cents;
+    return { approved: false, fault: hadFunds ? `${this.id} was denied funds that it had` : undefined };
+  }
+}
