@@ -1,1 +1,2 @@
 export { startIngress } from './start-ingress.ts';
+export { auditInbox } from './inbox/audit-inbox.ts';

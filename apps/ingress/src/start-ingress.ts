@@ -20,6 +20,10 @@ import { deliveryFinder } from './inbox/find-delivery.ts';
 import { createInbox } from './inbox/inbox.ts';
 import { inboxStatus } from './inbox/inbox-status.ts';
 import { pendingList } from './inbox/pending.ts';
+import { replayer } from './inbox/replay.ts';
+import { bodyReader } from './receive/read-body.ts';
+import { countRefusals } from './receive/refusals.ts';
+import { createVerifier } from './receive/verify.ts';
 import { webhookApp } from './receive/webhook-app.ts';
 import { kafkaLink } from './relay/kafka-link.ts';
 import { directLink } from './relay/link.ts';
@@ -53,6 +57,7 @@ export const startIngress = (
     const catchUp = createCatchUp(ledger, pending);
     const port: IngressPort = {
       status: () => inboxStatus(database),
+      replay: replayer(database.query, providers),
       findDelivery: deliveryFinder(database, providers),
       catchUp: ({ account }) => catchUp(account).then(() => null),
     };
@@ -61,7 +66,10 @@ export const startIngress = (
       onStop(await listen(internal.use(...answerProblems(log)), host, settings.INGRESS_INTERNAL_PORT));
     }
 
+    const refusals = countRefusals(database.query, log);
+    onStop(refusals.stop);
     const receiver = {
+ readBody: bodyReader(), verify: createVerifier(), refusals,
       inbox: createInbox(database.query),
       gate: createGate(ledger, catchUp, database.query),
       relay,

@@ -1,1 +1,2 @@
 export { startLedger } from './start-ledger.ts';
+export { auditLedger } from './audit/audit-ledger.ts';

@@ -6,6 +6,8 @@ import type { Policy } from './books/model.ts';
 
 export const statusSchema = z.enum(['active', 'ineligible', 'unverified', 'suspended']);
 
+export const pauseNameSchema = z.enum(['withdrawals', 'posting']);
+
 /** `500` for dollars, or `USD:500,EUR:450`. */
 const limitSetting = z
   .string()
@@ -41,6 +43,7 @@ export const ledgerSettings = z
     WITHDRAW_DAILY_LIMIT: limitSetting,
     WITHDRAW_APPROVAL_ABOVE: limitSetting,
     NEW_ACCOUNT_STATUS: statusSchema.default('active'),
+    START_PAUSED: pauseNameSchema.optional(),
     STALE_HOLD_HOURS: z.coerce.number().positive().default(72),
     NOTIFY_URL: urlSetting.optional(),
     NOTIFY_SECRET: signingKey.optional(),

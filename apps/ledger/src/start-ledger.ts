@@ -50,6 +50,10 @@ export const startLedger = (
 
     const database = openDatabase(settings.DATABASE_URL);
     onStop(database.close);
+    if (settings.START_PAUSED) {
+      const pause = { name: settings.START_PAUSED, since: new Date(), reason: 'START_PAUSED is set' };
+      await database.prisma.pause.createMany({ data: pause, skipDuplicates: true });
+    }
     const senders: Repeating[] = [];
     const { post, stop: stopPosting } = createPoster(database, policy, () =>
       senders.forEach(({ wake }) => wake()),

@@ -28,6 +28,9 @@ const BEGIN = `BEGIN ISOLATION LEVEL READ COMMITTED;
   SET LOCAL statement_timeout = '10s';
   SET LOCAL idle_in_transaction_session_timeout = '5s'`;
 
+/** Begins a transaction that reads one instant, for as long as it takes. */
+export const SNAPSHOT = 'BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY';
+
 const types = new pg.TypeOverrides();
 types.setTypeParser(pg.types.builtins.NUMERIC, toAmount);
 types.setTypeParser(pg.types.builtins.INT8, Number);

@@ -58,13 +58,13 @@ export const containers: Backend = {
   },
 
   // Its log ends with the container. No delivery does: whatever the ledger has not confirmed is still pending.
-  async kafka() {
+  async kafka({ advertisedPort }) {
     const port = await freePort();
     const properties = {
       ...SINGLE_BROKER,
       // The broker gets a listener of its own, since the address that it advertises to us is outside its container.
       listeners: 'HOST://:9092,BROKER://:9093,CONTROLLER://:9094',
-      'advertised.listeners': `HOST://127.0.0.1:${port},BROKER://localhost:9093`,
+      'advertised.listeners': `HOST://127.0.0.1:${advertisedPort ?? port},BROKER://localhost:9093`,
       'listener.security.protocol.map': 'HOST:PLAINTEXT,BROKER:PLAINTEXT,CONTROLLER:PLAINTEXT',
       'inter.broker.listener.name': 'BROKER',
       'controller.quorum.voters': '1@localhost:9094',

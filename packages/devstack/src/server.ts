@@ -31,7 +31,8 @@ export interface ServerOptions {
 
 export interface Backend {
   postgres: (options: ServerOptions & { password: string }) => Promise<Postgres>;
-  kafka: (options: ServerOptions) => Promise<Kafka>;
+  /** Clients are sent on to `advertisedPort`, where that is given, so that a proxy can stand there. */
+  kafka: (options: ServerOptions & { advertisedPort?: number }) => Promise<Kafka>;
 }
 
 /** Below the range of outgoing connections, one of which could otherwise take the port during a restart. */

@@ -1,4 +1,5 @@
 export * from './amount.ts';
+export type * from './audit.ts';
 export * from './decision.ts';
 export * from './event.ts';
 export * from './ids.ts';

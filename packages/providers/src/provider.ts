@@ -11,10 +11,14 @@ export interface Reading {
   meaning?: Meaning;
 }
 
+export interface Unauthentic {
+  refusal: 'no_signature' | 'bad_signature' | 'stale_timestamp';
+}
+
 /** What ingress needs of a provider. */
 export interface Webhooks {
-  /** Reads an authentic delivery, and gives nothing for any other. */
-  authenticate: (body: Buffer, headers: IncomingHttpHeaders) => Reading | undefined;
+  /** Reads an authentic delivery, and says what is wrong with any other. */
+  authenticate: (body: Buffer, headers: IncomingHttpHeaders) => Reading | Unauthentic;
   /** Reads a stored delivery again, in the approval mode that it arrived under. */
   read: (body: Buffer, approval: Approval) => Reading;
   /** The body as text that is safe to show. */

@@ -47,6 +47,15 @@ CREATE TABLE "ingress"."pending" (
     CONSTRAINT "pending_pkey" PRIMARY KEY ("deliveryId")
 );
 
+CREATE TABLE "ingress"."refusals" (
+    "provider" TEXT NOT NULL,
+    "cause" TEXT NOT NULL,
+    "count" BIGINT NOT NULL,
+    "samples" JSONB NOT NULL,
+
+    CONSTRAINT "refusals_pkey" PRIMARY KEY ("provider","cause")
+);
+
 CREATE TABLE "ledger"."balances" (
     "id" BIGSERIAL NOT NULL,
     "version" BIGINT NOT NULL DEFAULT 0,

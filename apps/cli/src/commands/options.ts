@@ -1,8 +1,17 @@
 import { InvalidArgumentError } from 'commander';
+import { z } from 'zod';
 
 export const EXIT = { problemsFound: 1, badSetup: 2, refused: 3, unreachable: 4 };
 
 export function wholeNumber(text: string): number {
   if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
   throw new InvalidArgumentError('It must be a whole number above zero.');
+}
+
+/** A date means its start in UTC. A time must name its zone. */
+export function instant(text: string): string {
+  const isExact = /^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d))?$/.test(text);
+  // `Date` would roll 30 February over into March.
+  if (isExact && z.iso.date().safeParse(text.slice(0, 10)).success && !Number.isNaN(Date.parse(text))) return new Date(text).toISOString();
+  throw new InvalidArgumentError('It must be a date such as 2027-01-31, or a time with its zone such as 2027-01-31T14:00Z.');
 }

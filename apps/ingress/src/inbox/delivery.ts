@@ -29,6 +29,7 @@ export interface StoredDelivery {
   verdict: string;
   originalId: string | null;
   inline: boolean;
+  answer: string | null;
   body: Buffer;
 }
 

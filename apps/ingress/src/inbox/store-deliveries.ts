@@ -11,7 +11,7 @@ export interface Stored {
 /** Marks the pending events that name a withdrawal but no account. Any account could be theirs. */
 export const ANY_ACCOUNT = '';
 
-function affectedAccount(event: Event) {
+export function affectedAccount(event: Event): string | undefined {
   return event.kind === 'unpostable' ? undefined : (event.account ?? ANY_ACCOUNT);
 }
 

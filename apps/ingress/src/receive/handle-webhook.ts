@@ -1,38 +1,59 @@
 import { newId } from '@holdfast/events';
 import type { Webhooks } from '@holdfast/providers';
-import { send, type Log } from '@holdfast/service';
+import { asProblem, Overloaded, send, type Log } from '@holdfast/service';
 import type { Request, Response } from 'express';
 import type { Gate } from '../gate/ask-ledger.ts';
 import { eventOf } from '../inbox/delivery.ts';
 import type { Inbox } from '../inbox/inbox.ts';
 import type { Relay } from '../relay/relay-fresh.ts';
+import type { ReadBody } from './read-body.ts';
+import type { Refusals } from './refusals.ts';
+import type { Verify } from './verify.ts';
 
 export interface Receiver {
+  readBody: ReadBody;
+  verify: Verify;
   inbox: Inbox;
   relay: Relay;
   gate: Gate;
+  refusals: Refusals;
   log: Log;
 }
 
-/** Verify, store, reply. Whatever throws on the way becomes a 503, so the provider sends it again. */
-export const handleWebhook =
-  (provider: string, webhooks: Webhooks, { inbox, relay, gate, log }: Receiver) =>
-  async (request: Request, response: Response): Promise<void> => {
-    const body = (request.body as Buffer | undefined) ?? Buffer.alloc(0);
-    const reading = webhooks.authenticate(body, request.headers);
-    if (!reading) return send(response, webhooks.unauthentic);
+const causeOf = (error: unknown) => (error instanceof Overloaded ? 'overloaded' : (asProblem(error)?.code ?? 'unavailable'));
 
-    const arrival = { id: newId(), provider, receivedAtMs: Date.now() };
-    const event = reading.meaning && eventOf(arrival, reading.meaning);
+/** Verify, store, reply. Any failure that is not the sender's becomes a 503, so that it sends again. */
+export function handleWebhook(provider: string, webhooks: Webhooks, receiver: Receiver) {
+  const { readBody, verify, inbox, relay, gate, refusals, log } = receiver;
+
+  async function replyTo(request: Request, response: Response) {
+    const receivedAtMs = Date.now();
+    const body = await readBody(request, response);
+    const reading = await verify(webhooks, body, request.headers);
+    if ('refusal' in reading) {
+      refusals.count(provider, reading.refusal, request);
+      return webhooks.unauthentic;
+    }
+
+    const { type, meaning } = reading;
+    const id = newId();
+    const event = meaning && eventOf({ id, provider, receivedAtMs }, meaning);
     const isInline = event?.approval === 'inline';
-    const { pending, conflictsWith } = await inbox.submit(
-      { ...arrival, type: reading.type, body, event },
-      isInline,
-    );
-    log.debug({ deliveryId: arrival.id, type: reading.type }, 'Stored a delivery');
+    const { pending, conflictsWith } = await inbox.submit({ id, provider, receivedAtMs, type, body, event }, isInline);
+    log.debug({ deliveryId: id, type }, 'Stored a delivery');
 
     if (event && conflictsWith) event.conflictsWith = conflictsWith;
-    if (isInline) return send(response, webhooks.answer(await gate(event)));
+    if (isInline) return webhooks.answer(await gate(event));
     if (event && pending) relay.offer(event);
-    send(response, webhooks.acknowledged);
+    return webhooks.acknowledged;
+  }
+
+  return async (request: Request, response: Response): Promise<void> => {
+    try {
+      send(response, await replyTo(request, response));
+    } catch (error) {
+      refusals.count(provider, causeOf(error), request);
+      throw error;
+    }
   };
+}

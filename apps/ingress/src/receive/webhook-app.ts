@@ -1,9 +1,7 @@
 import type { Webhooks } from '@holdfast/providers';
 import { answerProblems, createApp, Problem, serveHealth } from '@holdfast/service';
-import express, { type Express, type RequestHandler } from 'express';
+import type { Express, RequestHandler } from 'express';
 import { handleWebhook, type Receiver } from './handle-webhook.ts';
-
-const MAX_BODY_BYTES = 256 * 1024;
 
 const refusePlayMoney: RequestHandler = (request, _response, next) => {
   if (request.headers['holdfast-simulated'] === undefined) return next();
@@ -21,10 +19,9 @@ export function webhookApp(
   { sandbox, checkReady }: { sandbox: boolean; checkReady: () => Promise<unknown> },
 ): Express {
   const app = createApp();
-  const readBody = express.raw({ type: () => true, limit: MAX_BODY_BYTES });
   const guards = sandbox ? [] : [refusePlayMoney];
   for (const [name, webhooks] of providers) {
-    app.post(`/webhooks/${name}`, ...guards, readBody, handleWebhook(name, webhooks, receiver));
+    app.post(`/webhooks/${name}`, ...guards, handleWebhook(name, webhooks, receiver));
   }
   serveHealth(app, checkReady, sandbox);
   return app.use(...answerProblems(receiver.log));

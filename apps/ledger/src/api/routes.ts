@@ -4,6 +4,7 @@ import { entryRoutes } from './routes/entries.ts';
 import { orderRoutes } from './routes/orders.ts';
 import { pauseRoutes } from './routes/pause.ts';
 import { recordRoutes } from './routes/records.ts';
+import { replayRoutes } from './routes/replays.ts';
 import { reviewRoutes } from './routes/reviews.ts';
 import { spendingRoutes } from './routes/spending.ts';
 import { statusRoutes } from './routes/status.ts';
@@ -21,6 +22,7 @@ export const routes = [
   ...recordRoutes,
   ...deadLetterRoutes,
   ...pauseRoutes,
+  ...replayRoutes,
   ...statusRoutes,
   ...traceRoutes,
   ...tokenRoutes,

@@ -25,7 +25,7 @@ export interface Loaded {
   statuses: { account: string; status: Status }[];
   /** What counts against each daily limit. */
   withdrawn: (AccountRef & { amount: Amount })[];
-  paused: boolean;
+  pauses: { name: string }[];
 }
 
 interface Changes {
@@ -65,7 +65,9 @@ export class Books {
   revision = 0;
   readonly now: Date;
   readonly policy: Policy;
-  readonly paused: boolean;
+  /** Either pause stops withdrawals. */
+  readonly withdrawalsPaused: boolean;
+  readonly postingPaused: boolean;
 
   readonly #balances: Map<string, Balance>;
   readonly #facts: Map<string, Fact>;
@@ -81,7 +83,8 @@ export class Books {
   constructor(loaded: Loaded, policy: Policy, now: Date) {
     this.now = now;
     this.policy = policy;
-    this.paused = loaded.paused;
+    this.withdrawalsPaused = loaded.pauses.length > 0;
+    this.postingPaused = loaded.pauses.some(({ name }) => name === 'posting');
     this.#balances = new Map(loaded.balances.map((row) => [accountKey(row), row]));
     this.#facts = new Map(loaded.facts.map((row) => [row.key, row]));
     this.#reviews = loaded.reviews;

@@ -1,5 +1,6 @@
 import { dedupKey, excerpt, GATE_DEADLINE_MS, type Event, type LedgerPort } from '@holdfast/events';
 import { describeError, type Log } from '@holdfast/service';
+import type { Books } from '../books/books.ts';
 import { needsOf, type Post } from '../posting/command.ts';
 import { isCommandFault } from '../posting/poster.ts';
 import { applyEvent } from '../rules/apply-event.ts';
@@ -8,6 +9,8 @@ import { parkOnce } from './park-once.ts';
 /** Leaves ingress the time to record the answer and pass it on. */
 const REPLY_MARGIN_MS = 300;
 
+const PAUSED = new Error('Posting is paused');
+
 export function createLedgerPort(post: Post, log: Log): LedgerPort {
   /** Gives the receipt, or nothing for an event that must stay pending. */
   async function applyOne(event: Event, urgent: boolean) {
@@ -15,7 +18,12 @@ export function createLedgerPort(post: Post, log: Log): LedgerPort {
     // Only the gate decides an inline request: the reply that a later copy could change is long gone.
     if (event.approval === 'inline') return deliveryId;
     try {
-      await post({ needs: needsOf(event), decide: (books) => applyEvent(books, event) }, urgent);
+      const decide = (books: Books) => !books.postingPaused && applyEvent(books, event);
+      if (!(await post({ needs: needsOf(event), decide }, urgent))) {
+        // The gate goes on, and denies. The stream waits here, so that nothing is relayed over and over.
+        if (urgent) return undefined;
+        throw PAUSED;
+      }
       log.debug({ deliveryId }, 'Applied an event');
       return deliveryId;
     } catch (err) {

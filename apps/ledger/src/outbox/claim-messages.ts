@@ -18,7 +18,7 @@ export const claimMessages = (
       WHERE id = ANY (ARRAY(
         SELECT id FROM ledger.outbox
         WHERE sink = ${sink} AND state IN ('pending', 'sending') AND "dueAt" <= now()
-          AND NOT (approves AND state = 'pending' AND EXISTS (SELECT FROM ledger.pauses WHERE name = 'withdrawals'))
+          AND NOT (approves AND state = 'pending' AND EXISTS (SELECT FROM ledger.pauses))
         ORDER BY "dueAt" LIMIT ${limit} FOR UPDATE SKIP LOCKED))
       RETURNING *
     ) SELECT * FROM claimed ORDER BY id`);

@@ -3,7 +3,7 @@ import { Books, pairKey, type Loaded } from '../books/books.ts';
 import type { AccountRef, Balance, Call, Fact, Hold, Message, Policy, Review } from '../books/model.ts';
 import type { Needs } from './command.ts';
 
-const NOBODY_WITHDRAWS = { idless: [], statuses: [], withdrawn: [], paused: false };
+const NOBODY_WITHDRAWS = { idless: [], statuses: [], withdrawn: [] };
 
 /** Runs a query about some things, unless there are none. */
 const about = async <Row>(query: Query, things: unknown[], statement: () => Sql) =>
@@ -82,7 +82,6 @@ async function loadWithdrawing(query: Query, refs: AccountRef[], policy: Policy)
         AND (state IN ('held', 'awaiting_approval') OR (state = 'settled' AND "updatedAt" > now() - interval '24 hours'))
       GROUP BY account, currency`,
     ),
-    paused: (await query(sql`SELECT FROM ledger.pauses WHERE name = 'withdrawals'`)).length > 0,
   };
 }
 
@@ -130,5 +129,6 @@ export async function loadBooks(query: Query, needs: Needs[], policy: Policy): P
     () => sql`SELECT * FROM ledger.calls WHERE "idempotencyKey" = ANY (${callKeys})`,
   );
 
-  return new Books({ balances, facts, holds, reviews, messages, calls, ...standing }, policy, new Date());
+  const pauses = await query<{ name: string }>(sql`SELECT name FROM ledger.pauses`);
+  return new Books({ balances, facts, holds, reviews, messages, calls, pauses, ...standing }, policy, new Date());
 }

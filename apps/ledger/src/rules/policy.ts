@@ -4,7 +4,7 @@ import type { AccountRef } from '../books/model.ts';
 
 /** Why this account may not withdraw at all right now, if it may not. */
 export function findBar(books: Books, account: string): Denial | undefined {
-  if (books.paused) return 'withdrawals_paused';
+  if (books.withdrawalsPaused) return 'withdrawals_paused';
   const status = books.status(account);
   return status === 'active' ? undefined : `account_${status}`;
 }

@@ -74,6 +74,7 @@ export const nativeKafka: Backend['kafka'] = async (options) => {
   const properties = {
     ...SINGLE_BROKER,
     listeners: `PLAINTEXT://127.0.0.1:${port},CONTROLLER://127.0.0.1:${controllerPort}`,
+    'advertised.listeners': `PLAINTEXT://127.0.0.1:${options.advertisedPort ?? port}`,
     'controller.quorum.voters': `1@127.0.0.1:${controllerPort}`,
   };
   const server = await kafkaNode({ ...options, port, properties });

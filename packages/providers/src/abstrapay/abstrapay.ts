@@ -18,8 +18,9 @@ function abstrapayWebhooks(settings: Settings): Webhooks {
   return {
     authenticate(body) {
       const form = parseForm(body);
+      if (form.signature === '') return { refusal: 'no_signature' };
       const isAuthentic = secrets.some((secret) => isSignedWith(form, secret));
-      return isAuthentic ? readForm(form, settings.ABSTRAPAY_APPROVAL) : undefined;
+      return isAuthentic ? readForm(form, settings.ABSTRAPAY_APPROVAL) : { refusal: 'bad_signature' };
     },
     read: (body, approval) => readForm(parseForm(body), approval),
     mask: maskSignature,

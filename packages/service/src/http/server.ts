@@ -4,6 +4,7 @@ import express, { type Express } from 'express';
 import { describeError } from '../log.ts';
 import type { Stop } from '../repeat.ts';
 import { SetupError } from '../settings.ts';
+import { limitConnections } from './limit-connections.ts';
 
 const SHUTDOWN_GRACE_MS = 10_000;
 
@@ -40,6 +41,7 @@ export async function listen(app: Express, host: string, port: number): Promise<
     },
     app,
   );
+  limitConnections(server);
   try {
     await once(server.listen({ host, port, backlog: 4096 }), 'listening');
   } catch (error) {

@@ -1,44 +1,37 @@
 import { textSchema, toJson } from '@holdfast/events';
 import { z } from 'zod';
+import { pauseNameSchema } from '../../settings.ts';
 import { callOf } from '../posting-route.ts';
 import { route } from '../route.ts';
 
-const name = 'withdrawals';
+const params = z.object({ name: pauseNameSchema });
 const pauseSchema = z.object({ paused: z.boolean(), reason: z.string().nullable() });
 
 export const pauseRoutes = [
   route(
-    {
-      route: 'GET /v1/pauses/withdrawals',
-      summary: 'Whether withdrawals are paused.',
-      scope: 'read',
-      reply: pauseSchema,
-    },
-    async (_input, { prisma }) => {
-      const pause = await prisma.pause.findUnique({ where: { name } });
+    { route: 'GET /v1/pauses/{name}', summary: 'Whether withdrawals, or the posting of deliveries, are paused.', scope: 'read', params, reply: pauseSchema },
+    async (input, { prisma }) => {
+      const pause = await prisma.pause.findUnique({ where: input.params });
       return { paused: pause !== null, reason: pause?.reason ?? null };
     },
   ),
 
   route(
     {
-      route: 'PUT /v1/pauses/withdrawals',
-      summary:
-        'Pause or resume all withdrawals. While paused, new ones are denied and unsent approvals wait.',
+      route: 'PUT /v1/pauses/{name}',
+      summary: 'Pause or resume. Either pause denies new withdrawals and holds back approvals; `posting` also keeps deliveries pending.',
       scope: 'operate',
+      params,
       body: z.strictObject({ paused: z.boolean(), reason: textSchema }),
       reply: pauseSchema,
     },
     async (input, { prisma }) => {
+      const { name } = input.params;
       const { paused, reason } = input.body;
       const reply = { paused, reason: paused ? reason : null };
       await prisma.$transaction([
         paused
-          ? prisma.pause.upsert({
-              where: { name },
-              create: { name, reason, since: new Date() },
-              update: { reason },
-            })
+          ? prisma.pause.upsert({ where: { name }, create: { name, reason, since: new Date() }, update: { reason } })
           : prisma.pause.deleteMany({ where: { name } }),
         prisma.call.create({ data: callOf(input, { status: 200, json: toJson(reply) }) }),
       ]);

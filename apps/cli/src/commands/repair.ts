@@ -1,0 +1,54 @@
+import type { Command } from 'commander';
+import { connect } from '../api/client.ts';
+import { clientEnvironment } from '../instance/data-folder.ts';
+import { count, createProgress } from '../output/progress.ts';
+import { print } from '../output/print.ts';
+import { EXIT, instant } from './options.ts';
+
+interface Replayed {
+  relayed: number;
+  skipped: number;
+  nextCursor: string | null;
+}
+
+export function addRepairCommands(program: Command): void {
+  program.commandsGroup('Audit and repair:');
+  program
+    .command('verify')
+    .description('audit the books and the inbox on a snapshot; exits with 1 if anything is wrong')
+    .action(async (_options, command: Command) => {
+      const { verify } = await import('../audit/verify.ts');
+      const result = await verify(clientEnvironment(process.env));
+      const { entries, deliveries, problems, findings } = result;
+      const checked = `${count(entries)} entries and ${count(deliveries)} deliveries`;
+      print(command, result, () => [
+        ...findings.map(({ check, detail }) => `${check}: ${detail}`),
+        problems === 0 ? `All is in order: ${checked}.` : `${count(problems)} found wrong, in ${checked}.`,
+      ]);
+      if (problems > 0) process.exitCode = EXIT.problemsFound;
+    });
+
+  program
+    .command('replay')
+    .description('relay stored deliveries again; nothing is posted twice, and no request is decided')
+    .argument('[delivery-id]')
+    .option('--from <time>', 'or all that arrived from this time, such as 2027-01-31 or 2027-01-31T14:00Z', instant)
+    .option('--to <time>', 'and before this one', instant)
+    .action(async (deliveryId: string | undefined, { from, to }: { from?: string; to?: string }, command: Command) => {
+      if (!deliveryId === !from) command.error('Give either a delivery id or --from.');
+      const api = connect();
+      const progress = createProgress();
+      const total = { relayed: 0, skipped: 0 };
+      const which = deliveryId ? { deliveryId } : { from, to: to ?? new Date().toISOString() };
+      let cursor;
+      do {
+        const page: Replayed = await api.send('POST', '/v1/replays', { ...which, cursor });
+        total.relayed += page.relayed;
+        total.skipped += page.skipped;
+        progress.show(`${count(total.relayed)} queued`);
+        cursor = page.nextCursor;
+      } while (cursor);
+      progress.end();
+      print(command, total, () => [`Queued ${count(total.relayed)}. Skipped ${count(total.skipped)}, which are requests or ignored.`]);
+    });
+}

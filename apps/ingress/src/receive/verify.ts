@@ -1,0 +1,34 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import type { Webhooks } from '@holdfast/providers';
+import { createBatcher } from '@holdfast/service';
+import { SMALL_BODY_BYTES } from './read-body.ts';
+
+type Verdict = ReturnType<Webhooks['authenticate']>;
+export type Verify = (webhooks: Webhooks, body: Buffer, headers: IncomingHttpHeaders) => Promise<Verdict>;
+
+function check([webhooks, body, headers]: Parameters<Verify>) {
+  try {
+    return webhooks.authenticate(body, headers);
+  } catch (error) {
+    return error as Error;
+  }
+}
+
+/**
+ * Anyone can make us check a signature. Checks run a few at a time and small bodies first, so that a flood of
+ * them cannot stall the requests that are further along, or crowd out those of a webhook's real size.
+ */
+export function createVerifier(): Verify {
+  const checks = createBatcher<Parameters<Verify>, Verdict | Error>({
+    run: (batch) => Promise.resolve(batch.map(check)),
+    weigh: ([, body]) => body.length + 512,
+    maxBatch: 128 * 1024,
+    maxQueued: 16 * 2 ** 20,
+    maxWaitMs: 2000,
+  });
+  return async (webhooks, body, headers) => {
+    const verdict = await checks.submit([webhooks, body, headers], body.length <= SMALL_BODY_BYTES);
+    if (verdict instanceof Error) throw verdict;
+    return verdict;
+  };
+}

@@ -1,0 +1,117 @@
+// The ledger against the inbox. Both are walked in order of delivery id, a page at a time.
+import { sql, type Query } from '@holdfast/db';
+import { firstIdAt, formatAmount, type Amount, type AuditedDelivery, type Event, type InboxAudit } from '@holdfast/events';
+import type { AccountRef, Entry, Fact } from '../books/model.ts';
+import { conflictKey, isSameFact } from '../rules/apply-event.ts';
+import type { Auditor } from './auditor.ts';
+
+const LAST_ID = 'ffffffff-ffff-ffff-ffff-ffffffffffff';
+const PAGE_ROWS = 5000;
+
+type Posted = AccountRef & Pick<Entry, 'causeId' | 'kind' | 'amount'>;
+
+/** What the deliveries in a range of ids posted. */
+async function* postedBetween(query: Query, after: string, upTo: string): AsyncGenerator<Posted[], void> {
+  const rows = await query<Posted>(sql`
+    SELECT "causeId", kind, amount, account, currency
+    FROM (
+      SELECT "causeId", "balanceId", kind, amount FROM ledger.entries
+      WHERE "causeId" > ${after} AND "causeId" <= ${upTo} AND NOT "byCall"
+      ORDER BY "causeId" FETCH FIRST ${PAGE_ROWS} ROWS WITH TIES
+    ) AS page, LATERAL (SELECT account, currency FROM ledger.balances WHERE id = "balanceId" LIMIT 1) AS owner`);
+  yield rows;
+  const last = rows[PAGE_ROWS - 1];
+  if (last) yield* postedBetween(query, last.causeId, upTo);
+}
+
+const POSTS_AS: Partial<Record<Event['kind'], Entry['kind']>> = { deposit: 'deposit', request: 'hold', completion: 'payout' };
+
+function findMismatch(event: Event | undefined, entries: Posted[]) {
+  if (!event || event.kind === 'unpostable') return 'its bytes give no event that moves money';
+  const own = entries.filter(({ kind }) => kind !== 'release');
+  if (own.some(({ kind }) => kind !== POSTS_AS[event.kind])) return `it is a ${event.kind}`;
+  if (!POSTS_AS[event.kind]) return undefined;
+
+  const total: Amount = own.reduce((sum, { amount }) => sum + amount, 0n);
+  if (event.amount !== undefined && total !== event.amount) return `its bytes say ${formatAmount(event.amount)}, not ${formatAmount(total)}`;
+  // A completion goes to the account of its withdrawal, whichever it names.
+  const isElsewhere = own.some(({ account, currency }) => account !== event.account || currency !== event.currency);
+  return isElsewhere && event.kind !== 'completion' ? `its bytes name the account ${JSON.stringify(event.account)}` : undefined;
+}
+
+/** An inline request counts once it was approved. One that got a 503 or a denial promised nothing. */
+const needsResult = ({ pending, answer, event, originalId }: AuditedDelivery) =>
+  event?.approval === 'inline' ? answer === 'approved' : !pending && (!originalId || event?.conflictsWith !== undefined);
+
+/** For deliveries that posted nothing: each must be known by its key, and a known deposit must be credited. */
+async function checkUnposted(query: Query, events: Event[], { found }: Auditor) {
+  if (events.length === 0) return;
+  const facts = await query<Fact & { hasEntries: boolean }>(sql`
+    SELECT *, EXISTS (SELECT FROM ledger.entries WHERE "causeId" = facts."causeId") AS "hasEntries"
+    FROM ledger.facts WHERE key = ANY (${events.flatMap((event) => [event.key, conflictKey(event)])}::uuid[])`);
+  const byKey = new Map(facts.map((fact) => [fact.key, fact]));
+
+  for (const event of events) {
+    const fact = byKey.get(event.key);
+    const isKnown = fact && isSameFact(fact, event) && (fact.outcome !== 'posted' || fact.hasEntries);
+    if (isKnown || byKey.has(conflictKey(event))) continue;
+    if (event.kind !== 'request') {
+      found('delivery_has_result', `Delivery ${event.deliveryId}, a ${event.kind}, is neither pending nor known to the ledger`);
+      continue;
+    }
+    const providerId = event.withdrawalId ?? event.deliveryId;
+    const recorded = await query(sql`
+      SELECT FROM ledger.holds WHERE provider = ${event.provider} AND "providerId" = ${providerId} AND state <> 'unknown'`);
+    if (recorded.length > 0) continue;
+    const terms = `${formatAmount(event.amount)} ${event.currency} for ${JSON.stringify(event.account)}`;
+    const told = event.approval === 'inline' ? 'was approved' : 'may have been approved';
+    found('request_has_hold', `Withdrawal ${JSON.stringify(providerId)} of ${terms} ${told} and is unknown to the ledger`);
+  }
+}
+
+async function checkPostedOnce(query: Query, copies: AuditedDelivery[], { found }: Auditor) {
+  for (const { id, originalId, event } of copies) {
+    const [rival] = await query<{ causeId: string }>(sql`
+      SELECT "causeId" FROM ledger.entries WHERE "causeId" <> ${id}
+        AND "causeId" IN (${originalId}, (SELECT "causeId" FROM ledger.facts WHERE key = ${event?.key})) LIMIT 1`);
+    if (rival) found('posted_once', `Delivery ${id} moved money, and so did ${rival.causeId}, of which it is a copy`);
+  }
+}
+
+export async function checkDeliveries(query: Query, inbox: InboxAudit, auditor: Auditor): Promise<void> {
+  async function checkPage(page: AuditedDelivery[], after: string, upTo: string) {
+    const posted = new Map(page.map(({ id }): [string, Posted[]] => [id, []]));
+    for await (const rows of postedBetween(query, after, upTo)) {
+      const strangers = new Set<string>();
+      for (const row of rows) if (posted.get(row.causeId)?.push(row) === undefined) strangers.add(row.causeId);
+      // A delivery may have been stored and posted between the two snapshots.
+      const late = strangers.size > 0 ? await inbox.storedByNow([...strangers]) : undefined;
+      for (const id of strangers) if (!late?.has(id)) auditor.found('entry_has_cause', `Delivery ${id} moved money and is not in the inbox`);
+    }
+
+    const unposted: Event[] = [];
+    const copies = [];
+    for (const delivery of page) {
+      const { id, event } = delivery;
+      const entries = posted.get(id) ?? [];
+      if (entries.length === 0) {
+        if (event && needsResult(delivery)) unposted.push(event);
+        continue;
+      }
+      const mismatch = findMismatch(event, entries);
+      if (mismatch) auditor.found('amount_matches_bytes', `Delivery ${id} does not match its entries: ${mismatch}`);
+      if (delivery.originalId) copies.push(delivery);
+    }
+    await checkUnposted(query, unposted, auditor);
+    await checkPostedOnce(query, copies, auditor);
+    auditor.checked('deliveries', page.length);
+  }
+
+  let after = firstIdAt(0);
+  for await (const page of inbox.pages()) {
+    const upTo = page.at(-1)?.id ?? after;
+    await checkPage(page, after, upTo);
+    after = upTo;
+  }
+  await checkPage([], after, LAST_ID);
+}

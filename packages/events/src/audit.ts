@@ -1,0 +1,19 @@
+import type { Event } from './event.ts';
+
+export interface AuditedDelivery {
+  id: string;
+  originalId: string | null;
+  pending: boolean;
+  /** What an inline request was told. */
+  answer: string | null;
+  /** What its bytes mean. Absent where it is ignored. */
+  event?: Event;
+}
+
+/** The inbox as an audit of the ledger sees it. */
+export interface InboxAudit {
+  /** All deliveries of a snapshot, in order of id. */
+  pages: () => AsyncGenerator<AuditedDelivery[], void>;
+  /** Looks past the snapshot. */
+  storedByNow: (ids: string[]) => Promise<Set<string>>;
+}
