@@ -22,5 +22,6 @@ try {
   await program.parseAsync();
 } catch (error) {
   console.error(describeError(error));
-  process.exitCode = error instanceof SetupError ? EXIT.badSetup : error instanceof Refused ? EXIT.refused : EXIT.unreachable;
+  process.exitCode =
+    error instanceof SetupError ? EXIT.badSetup : error instanceof Refused ? EXIT.refused : EXIT.unreachable;
 }

@@ -1,6 +1,12 @@
 import { kafkaSettings } from '@holdfast/broker';
 import { openDatabase, sql } from '@holdfast/db';
-import { ingressContract, ledgerContract, type IngressPort, type LedgerPort } from '@holdfast/events';
+import {
+  GATE_DEADLINE_MS,
+  ingressContract,
+  ledgerContract,
+  type IngressPort,
+  type LedgerPort,
+} from '@holdfast/events';
 import { loadWebhooks } from '@holdfast/providers';
 import {
   answerProblems,
@@ -11,6 +17,7 @@ import {
   listen,
   readSettings,
   servePort,
+  until,
   type Environment,
   type Stop,
 } from '@holdfast/service';
@@ -51,7 +58,7 @@ export const startIngress = (
     const link = kafka ? kafkaLink(kafka, secret, pending, log) : directLink(ledger, pending);
     onStop(link.stop);
     onStop(sweepPending(link, pending, log));
-    const relay = relayFresh(link, pending, log);
+    const relay = relayFresh(link, log);
     onStop(relay.stop);
 
     const catchUp = createCatchUp(ledger, pending);
@@ -59,7 +66,8 @@ export const startIngress = (
       status: () => inboxStatus(database),
       replay: replayer(database.query, providers),
       findDelivery: deliveryFinder(database, providers),
-      catchUp: ({ account }) => catchUp(account).then(() => null),
+      catchUp: ({ accounts }, signal = AbortSignal.timeout(GATE_DEADLINE_MS)) =>
+        until(signal, Promise.all(accounts.map(catchUp))).then(() => null),
     };
     if (!localLedger) {
       const internal = createApp().use('/internal', servePort(ingressContract, port, secret));
@@ -69,7 +77,9 @@ export const startIngress = (
     const refusals = countRefusals(database.query, log);
     onStop(refusals.stop);
     const receiver = {
- readBody: bodyReader(), verify: createVerifier(), refusals,
+      readBody: bodyReader(),
+      verify: createVerifier(),
+      refusals,
       inbox: createInbox(database.query),
       gate: createGate(ledger, catchUp, database.query),
       relay,

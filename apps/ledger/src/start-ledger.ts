@@ -75,15 +75,15 @@ export const startLedger = (
     senders.push(...sinks.map((sink) => sendMessages(sink, retries, { query: database.query, post, log })));
     onStop(async () => void (await Promise.all(senders.map(({ stop }) => stop()))));
 
-    const port = createLedgerPort(post, log);
+    const remoteIngress = connectPort(ingressContract, settings.INGRESS_INTERNAL_URL, secret);
+    const ingress = localIngress ?? (() => remoteIngress);
+    const port = createLedgerPort(post, ingress, log);
     if (kafka) onStop(consumeDeliveries(kafka, secret, { port, post, log }));
     onStop(flagStaleHolds(database, post, settings.STALE_HOLD_HOURS * 3_600_000, log));
 
     const app = createApp();
     if (!localIngress) app.use('/internal', servePort(ledgerContract, port, secret));
     serveHealth(app, () => database.query(sql`SELECT FROM ledger.balances LIMIT 0`), settings.SANDBOX);
-    const remoteIngress = connectPort(ingressContract, settings.INGRESS_INTERNAL_URL, secret);
-    const ingress = localIngress ?? (() => remoteIngress);
     serveApi(app, { ...database, post, policy, providers, ingress }, settings.API_TOKEN);
     onStop(await listen(app.use(...answerProblems(log)), settings.BIND_ADDRESS, settings.LEDGER_PORT));
     log.info({ port: settings.LEDGER_PORT }, 'Serving the API');

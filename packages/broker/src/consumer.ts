@@ -1,7 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { backoffMs, repeat, sparingly, until, type Log, type Stop } from '@holdfast/service';
+import { backoffMs, repeat, sparingly, until, whenAborted, type Log, type Stop } from '@holdfast/service';
 import type { EachBatchPayload } from 'kafkajs';
-import type { Topic } from './cluster.ts';
+import type { Topic } from './topic.ts';
+
+/** The least that brokers accept by default. It is how long a dead replica keeps its partitions. */
+const SESSION_TIMEOUT_MS = 6000;
+/** A live consumer hears from Kafka each second, or at worst when a rebalance ends. */
+const DEAF_AFTER_MS = SESSION_TIMEOUT_MS + 1500;
+const LEAVE_TIMEOUT_MS = 3000;
 
 export interface ConsumerOptions {
   topic: Topic;
@@ -10,71 +16,73 @@ export interface ConsumerOptions {
   handle: (values: Buffer[]) => Promise<void>;
 }
 
-/** Reads a topic from its beginning, shared among the replicas, and starts again after any crash. */
+/** Reads a topic from its beginning, shared among the replicas. It starts again when it crashes or goes deaf. */
 export function consume({ topic, log, handle }: ConsumerOptions): Stop {
   const warn = sparingly(log, `Records from ${topic.name} could not be handled and will be tried again`);
 
-  async function handleAtLast(values: Buffer[], stopping: AbortSignal) {
+  async function handleAtLast({ batch }: EachBatchPayload, signal: AbortSignal) {
+    const values = batch.messages.map(({ value }) => value ?? Buffer.alloc(0));
     for (let failures = 1; ; failures += 1) {
       try {
         return await handle(values);
       } catch (error) {
         warn(error);
-        await sleep(backoffMs(failures, 100, 1000), undefined, { signal: stopping });
+        await sleep(backoffMs(failures, 100, 1000), undefined, { signal });
       }
     }
   }
 
-  async function runUntilCrash(stopping: AbortSignal) {
-    const partitions = await topic.ensure();
-    const consumer = topic.kafka.consumer({
+  async function runSession(stopping: AbortSignal) {
+    const session = topic.openSession();
+    const over = AbortSignal.any([session.signal, stopping]);
+    const consumer = session.kafka.consumer({
       groupId: topic.name,
       allowAutoTopicCreation: false,
-      // The least that brokers accept by default. It is how long a dead replica keeps its partitions.
-      sessionTimeout: 6000,
-      rebalanceTimeout: 6000,
+      sessionTimeout: SESSION_TIMEOUT_MS,
+      rebalanceTimeout: SESSION_TIMEOUT_MS,
       heartbeatInterval: 1000,
       maxWaitTimeInMs: 500,
       maxBytesPerPartition: 256 * 1024,
       maxBytes: 2 * 1024 * 1024,
       retry: { retries: 2, initialRetryTime: 100, restartOnFailure: () => Promise.resolve(false) },
     });
-    const crash = new Promise<Error>((resolve) =>
-      consumer.on('consumer.crash', ({ payload }) => resolve(payload.error)),
-    );
+    const deaf = setTimeout(() => session.end(new Error('Kafka has gone silent')), DEAF_AFTER_MS);
+    consumer.on('consumer.network.request', () => deaf.refresh());
+    consumer.on('consumer.crash', ({ payload }) => session.end(payload.error));
 
     // Offsets are committed by the clock, not by the batch: a late commit only means a few duplicates.
-    // A failure here is one that the consumer meets again by itself.
     let latest: EachBatchPayload | undefined;
     async function checkIn() {
-      await latest?.commitOffsetsIfNecessary(latest.uncommittedOffsets());
-      await latest?.heartbeat();
+      try {
+        await latest?.commitOffsetsIfNecessary(latest.uncommittedOffsets());
+        await latest?.heartbeat();
+      } catch (err) {
+        log.debug({ err }, 'A check-in failed, which the consumer will meet by itself');
+      }
     }
-    const checkInQuietly = () =>
-      checkIn().catch((err: unknown) => log.debug({ err }, 'Offsets were not committed'));
-    const timer = setInterval(() => void checkInQuietly(), 1000);
+    const checkIns = setInterval(() => void checkIn(), 1000);
 
-    try {
+    async function run() {
+      const partitionsConsumedConcurrently = await topic.ensure(session.kafka);
       await consumer.connect();
       await consumer.subscribe({ topic: topic.name, fromBeginning: true });
-      await consumer.run({
-        autoCommit: false,
-        partitionsConsumedConcurrently: partitions,
-        eachBatch: (payload) => {
-          latest = payload;
-          return handleAtLast(
-            payload.batch.messages.map(({ value }) => value ?? Buffer.alloc(0)),
-            stopping,
-          );
-        },
-      });
-      throw await until(stopping, crash);
+      const eachBatch = (payload: EachBatchPayload) => handleAtLast((latest = payload), over);
+      await consumer.run({ autoCommit: false, partitionsConsumedConcurrently, eachBatch });
+    }
+
+    try {
+      await until(over, run());
+      await whenAborted(over);
+      session.signal.throwIfAborted();
     } finally {
-      clearInterval(timer);
-      if (stopping.aborted) await checkInQuietly();
-      await consumer.disconnect();
+      clearTimeout(deaf);
+      clearInterval(checkIns);
+      // Leaving the group hands the partitions over at once.
+      const leaving = checkIn().then(() => consumer.disconnect());
+      await until(AbortSignal.timeout(session.signal.aborted ? 0 : LEAVE_TIMEOUT_MS), leaving).catch(() => undefined);
+      session.end(new Error('The consumer has stopped'));
     }
   }
 
-  return repeat({ name: `Reading ${topic.name}`, everyMs: 0, log }, runUntilCrash).stop;
+  return repeat({ name: `Reading ${topic.name}`, everyMs: 0, log }, runSession).stop;
 }

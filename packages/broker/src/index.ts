@@ -1,4 +1,4 @@
-export * from './cluster.ts';
+export * from './topic.ts';
 export * from './consumer.ts';
 export * from './producer.ts';
 export * from './records.ts';

@@ -1,10 +1,11 @@
-import type { Stop } from '@holdfast/service';
+import { until, type Stop } from '@holdfast/service';
 import kafkajs from 'kafkajs';
-import type { Topic } from './cluster.ts';
+import type { Topic } from './topic.ts';
 
 // kafkajs never splits a batch, and a broker refuses one over 1 MB. A character is at most three bytes.
 const MAX_BATCH_CHARACTERS = 300_000;
 const RECORD_OVERHEAD = 30;
+const SEND_TIMEOUT_MS = 5000;
 
 export interface KafkaRecord {
   key?: string;
@@ -38,37 +39,38 @@ function* bySize(records: KafkaRecord[]) {
 /** Connects on first use, and again after any failure, which also brings back a deleted topic. */
 export function createProducer(topic: Topic): Producer {
   function open() {
-    const client = topic.kafka.producer({
+    const session = topic.openSession();
+    const client = session.kafka.producer({
       allowAutoTopicCreation: false,
       createPartitioner: kafkajs.Partitioners.DefaultPartitioner,
     });
-    const ready = topic.ensure().then(async (partitions) => {
-      await client.connect();
-      return partitions;
-    });
-    const close = () => Promise.allSettled([ready]).then(() => client.disconnect().catch(() => undefined));
-    return { client, ready, close };
+    const ready = topic.ensure(session.kafka).then((partitions) => client.connect().then(() => partitions));
+    return { ...session, client, ready };
   }
   let current: ReturnType<typeof open> | undefined;
 
   async function send(records: KafkaRecord[]) {
-    const connection = (current ??= open());
+    if (!current || current.signal.aborted) current = open();
+    const { client, ready, signal, end } = current;
+    const deadline = setTimeout(() => end(new Error('Kafka did not answer in time')), SEND_TIMEOUT_MS);
     try {
-      const partitions = await connection.ready;
+      const partitions = await until(signal, ready);
       for (const messages of bySize(records)) {
-        await connection.client.send({ topic: topic.name, messages, acks: -1, timeout: 3000 });
+        deadline.refresh();
+        await until(signal, client.send({ topic: topic.name, messages, acks: -1, timeout: 3000 }));
       }
       return partitions;
     } catch (error) {
-      if (current === connection) current = undefined;
-      void connection.close();
+      end(error);
       throw error;
+    } finally {
+      clearTimeout(deadline);
     }
   }
 
   return {
     send: async (records) => void (await send(records)),
     partitions: () => send([]),
-    stop: async () => current?.close(),
+    stop: () => Promise.resolve(current?.end(new Error('The producer has stopped'))),
   };
 }

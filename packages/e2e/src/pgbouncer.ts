@@ -6,15 +6,29 @@ import { acceptsConnections, freePort, supervise, unprivilegedUser } from '@hold
 import type { Stop } from '@holdfast/service';
 
 /** PgBouncer in transaction mode, with few server connections so that clients really share them. */
-export async function startPgBouncer(serverUrl: string): Promise<{ through: (url: string) => string; stop: Stop }> {
+export async function startPgBouncer(
+  serverUrl: string,
+): Promise<{ through: (url: string) => string; stop: Stop }> {
   const server = new URL(serverUrl);
   const port = await freePort();
   const folder = await mkdtemp(join(tmpdir(), 'holdfast-pgbouncer-'));
   chmodSync(folder, 0o711);
   await writeFile(join(folder, 'users'), `"${server.username}" "${server.password}"\n`);
   const settings = [
-    ...['[databases]', `* = host=127.0.0.1 port=${server.port}`, '[pgbouncer]', 'pool_mode = transaction', 'default_pool_size = 6'],
-    ...['listen_addr = 127.0.0.1', `listen_port = ${port}`, 'unix_socket_dir =', 'max_client_conn = 500', 'server_login_retry = 1'],
+    ...[
+      '[databases]',
+      `* = host=127.0.0.1 port=${server.port}`,
+      '[pgbouncer]',
+      'pool_mode = transaction',
+      'default_pool_size = 6',
+    ],
+    ...[
+      'listen_addr = 127.0.0.1',
+      `listen_port = ${port}`,
+      'unix_socket_dir =',
+      'max_client_conn = 500',
+      'server_login_retry = 1',
+    ],
     ...['auth_type = scram-sha-256', `auth_file = ${join(folder, 'users')}`],
   ];
   await writeFile(join(folder, 'pgbouncer.ini'), `${settings.join('\n')}\n`);

@@ -57,7 +57,12 @@ export const startSystem = (options: SystemOptions): Promise<System> =>
       KAFKA_TOPIC_PREFIX: `holdfast-${randomBytes(4).toString('hex')}`,
       ...options.env,
     };
-    const system = { ingressUrls: [] as string[], ledgerUrls: [] as string[], ingresses: [] as Server[], ledgers: [] as Server[] };
+    const system = {
+      ingressUrls: [] as string[],
+      ledgerUrls: [] as string[],
+      ingresses: [] as Server[],
+      ledgers: [] as Server[],
+    };
 
     for (let replica = 1; replica <= replicas; replica += 1) {
       const [ingressPort, ledgerPort, internalPort] = [await freePort(), await freePort(), await freePort()];
@@ -73,7 +78,9 @@ export const startSystem = (options: SystemOptions): Promise<System> =>
         holdfastProcess({ main: MAIN, command, env, logFile: join(folder, `${command}-${replica}.log`) });
       const ingress = prepare(kafkaBrokers ? 'ingress' : 'start', own);
       system.ingresses.push(ingress);
-      system.ledgers.push(kafkaBrokers ? prepare('ledger', { ...own, DATABASE_URL: ledgerDatabaseUrl }) : ingress);
+      system.ledgers.push(
+        kafkaBrokers ? prepare('ledger', { ...own, DATABASE_URL: ledgerDatabaseUrl }) : ingress,
+      );
       system.ingressUrls.push(await urlOf(ingressPort));
       system.ledgerUrls.push(own.LEDGER_URL);
     }
@@ -81,11 +88,19 @@ export const startSystem = (options: SystemOptions): Promise<System> =>
     const processes = [...new Set([...system.ledgers, ...system.ingresses])];
     onStop(async () => void (await Promise.all(processes.map(({ stop }) => stop()))));
     await Promise.all(processes.map(({ start }) => start()));
-    const env = { ...common, LEDGER_DATABASE_URL: ledgerDatabaseUrl, INGRESS_URL: system.ingressUrls[0], LEDGER_URL: system.ledgerUrls[0] };
+    const env = {
+      ...common,
+      LEDGER_DATABASE_URL: ledgerDatabaseUrl,
+      INGRESS_URL: system.ingressUrls[0],
+      LEDGER_URL: system.ledgerUrls[0],
+    };
     return { ...system, folder, env };
   });
 
 /** Runs the `holdfast` command to its end, whatever its exit code. */
-export async function holdfast(env: Environment, ...args: string[]): Promise<{ exitCode?: number; stdout: string; stderr: string }> {
+export async function holdfast(
+  env: Environment,
+  ...args: string[]
+): Promise<{ exitCode?: number; stdout: string; stderr: string }> {
   return execa(process.execPath, [MAIN, ...args], { env, extendEnv: false, reject: false, timeout: 900_000 });
 }

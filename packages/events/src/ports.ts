@@ -40,26 +40,47 @@ export const deliverySchema = z.object({
   event: eventSchema.nullable().describe('What the body means, read with the current settings.'),
 });
 
-const refusalSampleSchema = z.object({ at: z.string(), from: z.string(), userAgent: z.string(), contentType: z.string(), contentLength: z.string() });
+const refusalSampleSchema = z.object({
+  at: z.string(),
+  from: z.string(),
+  userAgent: z.string(),
+  contentType: z.string(),
+  contentLength: z.string(),
+});
 export type RefusalSample = z.output<typeof refusalSampleSchema>;
 
-export const replayedSchema = z.object({ relayed: z.int(), skipped: z.int(), nextCursor: z.string().nullable() });
+export const replayedSchema = z.object({
+  relayed: z.int(),
+  skipped: z.int(),
+  nextCursor: z.string().nullable(),
+});
 
 export const inboxStatusSchema = z.object({
   pending: z.int().describe('Deliveries that the ledger has not confirmed yet.'),
   oldestPendingAt: z.iso.datetime().nullable(),
   lastDeliveryAt: z.iso.datetime().nullable(),
-  refusals: z.array(z.object({ provider: z.string(), cause: z.string(), count: z.int(), samples: z.array(refusalSampleSchema) })),
+  refusals: z.array(
+    z.object({
+      provider: z.string(),
+      cause: z.string(),
+      count: z.int(),
+      samples: z.array(refusalSampleSchema),
+    }),
+  ),
 });
 
 export const ingressContract = {
   status: { input: z.object({}), output: inboxStatusSchema },
   replay: {
- input: z.union([z.object({ deliveryId: z.string() }), z.object({ from: z.string(), to: z.string(), cursor: z.string().optional() })]),
- output: replayedSchema },
+    input: z.union([
+      z.object({ deliveryId: z.string() }),
+      z.object({ from: z.string(), to: z.string(), cursor: z.string().optional() }),
+    ]),
+    output: replayedSchema,
+  },
   findDelivery: { input: z.object({ id: z.string() }), output: deliverySchema.nullable() },
-  /** Hands the ledger each acknowledged event that could affect an account. */
-  catchUp: { input: z.object({ account: z.string() }), output: z.null() },
+  /** Hands the ledger each acknowledged event that could affect these accounts. */
+  catchUp: { input: z.object({ accounts: z.array(z.string()) }), output: z.null() },
 } satisfies Contract;
 
 export type IngressPort = Port<typeof ingressContract>;

@@ -39,6 +39,8 @@ export interface WidgetRequest {
 /** What the ledger needs of a provider. */
 export interface ProviderApi {
   approval: Approval;
+  /** Absent where it takes any. */
+  currencies?: string[];
   sendDecision: (withdrawalId: string, decision: Decision, signal: AbortSignal) => Promise<Answer>;
   /** Gives the URL that opens the widget. */
   openWidget: (request: WidgetRequest, signal: AbortSignal) => Promise<string>;

@@ -36,5 +36,11 @@ export const whenAborted = (signal: AbortSignal): Promise<void> =>
   });
 
 /** Stops waiting when the signal aborts. The work itself goes on. */
-export const until = <Result>(signal: AbortSignal, work: Promise<Result>): Promise<Result> =>
-  Promise.race([work, whenAborted(signal).then(() => Promise.reject(signal.reason as Error))]);
+export function until<Result>(signal: AbortSignal, work: Promise<Result>): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const giveUp = () => reject(signal.reason as Error);
+    if (signal.aborted) giveUp();
+    else signal.addEventListener('abort', giveUp, { once: true });
+    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', giveUp));
+  });
+}

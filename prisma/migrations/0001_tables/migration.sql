@@ -110,7 +110,8 @@ CREATE TABLE "ledger"."holds" (
     "state" "ledger"."hold_state" NOT NULL,
     "origin" "ledger"."hold_origin",
     "answered" BOOLEAN NOT NULL,
-    "stale" BOOLEAN NOT NULL,
+    "idless" BOOLEAN NOT NULL,
+    "staleAt" TIMESTAMPTZ(3),
     "provider" TEXT,
     "providerId" TEXT,
     "reference" TEXT,
@@ -212,6 +213,8 @@ CREATE INDEX "holds_account_id_idx" ON "ledger"."holds"("account", "id");
 CREATE INDEX "holds_account_state_updatedAt_idx" ON "ledger"."holds"("account", "state", "updatedAt");
 
 CREATE INDEX "holds_kind_state_id_idx" ON "ledger"."holds"("kind", "state", "id");
+
+CREATE INDEX "holds_idless_idx" ON "ledger"."holds"("account") WHERE ("idless" = true);
 
 CREATE INDEX "holds_reference_idx" ON "ledger"."holds"("reference") WHERE (reference IS NOT NULL);
 

@@ -9,7 +9,11 @@ import { count, createProgress } from '../output/progress.ts';
 const MAX_LISTED = 1000;
 
 const url = databaseSettings.shape.DATABASE_URL.optional();
-export const auditSettings = z.object({ DATABASE_URL: url, INGRESS_DATABASE_URL: url, LEDGER_DATABASE_URL: url });
+export const auditSettings = z.object({
+  DATABASE_URL: url,
+  INGRESS_DATABASE_URL: url,
+  LEDGER_DATABASE_URL: url,
+});
 
 export interface Verification {
   entries: number;
@@ -25,7 +29,11 @@ function open(databaseUrl: string | undefined) {
 }
 
 export async function verify(env: Environment): Promise<Verification> {
-  const { DATABASE_URL, INGRESS_DATABASE_URL = DATABASE_URL, LEDGER_DATABASE_URL = DATABASE_URL } = readSettings(auditSettings, env);
+  const {
+    DATABASE_URL,
+    INGRESS_DATABASE_URL = DATABASE_URL,
+    LEDGER_DATABASE_URL = DATABASE_URL,
+  } = readSettings(auditSettings, env);
   // Reading stored bytes needs no secret.
   const providers = loadWebhooks({ ...env, ABSTRAPAY_SECRET: 'unused', ABSTRAPAY_APPROVAL: undefined });
   const [inboxDatabase, ledgerDatabase] = [open(INGRESS_DATABASE_URL), open(LEDGER_DATABASE_URL)];
@@ -40,7 +48,9 @@ export async function verify(env: Environment): Promise<Verification> {
         },
         checked(what, more) {
           result[what] += more;
-          progress.show(`${count(result.entries)} entries and ${count(result.deliveries)} deliveries checked`);
+          progress.show(
+            `${count(result.entries)} entries and ${count(result.deliveries)} deliveries checked`,
+          );
         },
       }),
     );

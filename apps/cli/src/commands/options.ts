@@ -12,6 +12,9 @@ export function wholeNumber(text: string): number {
 export function instant(text: string): string {
   const isExact = /^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d))?$/.test(text);
   // `Date` would roll 30 February over into March.
-  if (isExact && z.iso.date().safeParse(text.slice(0, 10)).success && !Number.isNaN(Date.parse(text))) return new Date(text).toISOString();
-  throw new InvalidArgumentError('It must be a date such as 2027-01-31, or a time with its zone such as 2027-01-31T14:00Z.');
+  if (isExact && z.iso.date().safeParse(text.slice(0, 10)).success && !Number.isNaN(Date.parse(text)))
+    return new Date(text).toISOString();
+  throw new InvalidArgumentError(
+    'It must be a date such as 2027-01-31, or a time with its zone such as 2027-01-31T14:00Z.',
+  );
 }

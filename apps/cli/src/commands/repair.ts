@@ -32,23 +32,35 @@ export function addRepairCommands(program: Command): void {
     .command('replay')
     .description('relay stored deliveries again; nothing is posted twice, and no request is decided')
     .argument('[delivery-id]')
-    .option('--from <time>', 'or all that arrived from this time, such as 2027-01-31 or 2027-01-31T14:00Z', instant)
+    .option(
+      '--from <time>',
+      'or all that arrived from this time, such as 2027-01-31 or 2027-01-31T14:00Z',
+      instant,
+    )
     .option('--to <time>', 'and before this one', instant)
-    .action(async (deliveryId: string | undefined, { from, to }: { from?: string; to?: string }, command: Command) => {
-      if (!deliveryId === !from) command.error('Give either a delivery id or --from.');
-      const api = connect();
-      const progress = createProgress();
-      const total = { relayed: 0, skipped: 0 };
-      const which = deliveryId ? { deliveryId } : { from, to: to ?? new Date().toISOString() };
-      let cursor;
-      do {
-        const page: Replayed = await api.send('POST', '/v1/replays', { ...which, cursor });
-        total.relayed += page.relayed;
-        total.skipped += page.skipped;
-        progress.show(`${count(total.relayed)} queued`);
-        cursor = page.nextCursor;
-      } while (cursor);
-      progress.end();
-      print(command, total, () => [`Queued ${count(total.relayed)}. Skipped ${count(total.skipped)}, which are requests or ignored.`]);
-    });
+    .action(
+      async (
+        deliveryId: string | undefined,
+        { from, to }: { from?: string; to?: string },
+        command: Command,
+      ) => {
+        if (!deliveryId === !from) command.error('Give either a delivery id or --from.');
+        const api = connect();
+        const progress = createProgress();
+        const total = { relayed: 0, skipped: 0 };
+        const which = deliveryId ? { deliveryId } : { from, to: to ?? new Date().toISOString() };
+        let cursor;
+        do {
+          const page: Replayed = await api.send('POST', '/v1/replays', { ...which, cursor });
+          total.relayed += page.relayed;
+          total.skipped += page.skipped;
+          progress.show(`${count(total.relayed)} queued`);
+          cursor = page.nextCursor;
+        } while (cursor);
+        progress.end();
+        print(command, total, () => [
+          `Queued ${count(total.relayed)}. Skipped ${count(total.skipped)}, which are requests or ignored.`,
+        ]);
+      },
+    );
 }

@@ -2,7 +2,10 @@ import type { Command } from 'commander';
 
 /** Users' text must not steer the terminal, so control characters are shown as escapes. */
 export const plain = (text: string): string =>
-  text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  text.replace(
+    /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
 
 /** Prints the result as JSON under `--json`, and otherwise the lines for people. */
 export function print(command: Command, result: unknown, lines: () => string[]): void {

@@ -35,7 +35,9 @@ export function auditInbox<Result>(
         }
       },
       async storedByNow(ids) {
-        const rows = await database.query<{ id: string }>(sql`SELECT id FROM ingress.deliveries WHERE id = ANY (${ids}::uuid[])`);
+        const rows = await database.query<{ id: string }>(
+          sql`SELECT id FROM ingress.deliveries WHERE id = ANY (${ids}::uuid[])`,
+        );
         return new Set(rows.map(({ id }) => id));
       },
     });

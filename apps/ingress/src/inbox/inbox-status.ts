@@ -7,7 +7,11 @@ export async function inboxStatus({ prisma }: Database): ReturnType<IngressPort[
   const last = await prisma.delivery.findFirst({ orderBy: { id: 'desc' }, select: { receivedAt: true } });
   const refusals = await prisma.refusal.findMany({ orderBy: { count: 'desc' } });
   return {
-    refusals: refusals.map((row) => ({ ...row, count: Number(row.count), samples: row.samples as RefusalSample[] })),
+    refusals: refusals.map((row) => ({
+      ...row,
+      count: Number(row.count),
+      samples: row.samples as RefusalSample[],
+    })),
     pending,
     oldestPendingAt: oldest && timeOfId(oldest.deliveryId).toISOString(),
     lastDeliveryAt: last?.receivedAt.toISOString() ?? null,

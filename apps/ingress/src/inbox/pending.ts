@@ -28,7 +28,10 @@ export function pendingList(query: Query, providers: Map<string, Webhooks>): Pen
         'before' in filter ? sql`"deliveryId" < ${filter.before}` : sql`account = ANY (${filter.accounts})`;
       let after: string | undefined = firstIdAt(0);
       while (after) {
-        const { rows, more } = await readDeliveries(query, sql`SELECT "deliveryId" FROM ingress.pending WHERE ${condition} AND "deliveryId" > ${after}`);
+        const { rows, more } = await readDeliveries(
+          query,
+          sql`SELECT "deliveryId" FROM ingress.pending WHERE ${condition} AND "deliveryId" > ${after}`,
+        );
         if (rows.length > 0) yield rows.flatMap((row) => reread(providers, row) ?? []);
         after = more;
       }

@@ -15,7 +15,8 @@ export async function readDeliveries(query: Query, selectIds: Sql): Promise<Deli
   const rows = await query<StoredDelivery & { seen: number }>(sql`
     SELECT * FROM (
       SELECT delivery.*, count(*) OVER () AS seen, sum(length(body)) OVER (ORDER BY id) - length(body) AS ahead
-      FROM (${selectIds} ORDER BY 1 LIMIT ${PAGE_ROWS}) AS next(id) JOIN ingress.deliveries AS delivery USING (id)
+      FROM (${selectIds} ORDER BY 1 LIMIT ${PAGE_ROWS}) AS next(wanted),
+        LATERAL (SELECT * FROM ingress.deliveries WHERE id = wanted LIMIT 1) AS delivery
     ) AS page WHERE coalesce(ahead, 0) < ${PAGE_BYTES} ORDER BY id`);
   const last = rows.at(-1);
   return { rows, more: last && (last.seen > rows.length || last.seen === PAGE_ROWS) ? last.id : undefined };

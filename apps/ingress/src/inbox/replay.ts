@@ -14,7 +14,10 @@ export const replayer =
         ? sql`id = ${which.deliveryId}`
         : sql`verdict <> 'duplicate' AND id >= ${firstIdAt(Date.parse(which.from))} AND id < ${firstIdAt(Date.parse(which.to))}
             AND id > ${which.cursor ?? firstIdAt(0)}`;
-    const { rows, more } = await readDeliveries(query, sql`SELECT id FROM ingress.deliveries WHERE ${condition}`);
+    const { rows, more } = await readDeliveries(
+      query,
+      sql`SELECT id FROM ingress.deliveries WHERE ${condition}`,
+    );
 
     // A request was answered long ago. Deciding it now, on other balances, could contradict that answer.
     const events = rows.flatMap((row) => reread(providers, row) ?? []).filter(({ approval }) => !approval);

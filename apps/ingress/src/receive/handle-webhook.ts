@@ -20,7 +20,8 @@ export interface Receiver {
   log: Log;
 }
 
-const causeOf = (error: unknown) => (error instanceof Overloaded ? 'overloaded' : (asProblem(error)?.code ?? 'unavailable'));
+const causeOf = (error: unknown) =>
+  error instanceof Overloaded ? 'overloaded' : (asProblem(error)?.code ?? 'unavailable');
 
 /** Verify, store, reply. Any failure that is not the sender's becomes a 503, so that it sends again. */
 export function handleWebhook(provider: string, webhooks: Webhooks, receiver: Receiver) {
@@ -39,7 +40,10 @@ export function handleWebhook(provider: string, webhooks: Webhooks, receiver: Re
     const id = newId();
     const event = meaning && eventOf({ id, provider, receivedAtMs }, meaning);
     const isInline = event?.approval === 'inline';
-    const { pending, conflictsWith } = await inbox.submit({ id, provider, receivedAtMs, type, body, event }, isInline);
+    const { pending, conflictsWith } = await inbox.submit(
+      { id, provider, receivedAtMs, type, body, event },
+      isInline,
+    );
     log.debug({ deliveryId: id, type }, 'Stored a delivery');
 
     if (event && conflictsWith) event.conflictsWith = conflictsWith;

@@ -53,6 +53,10 @@ export function countRefusals(query: Query, log: Log): Refusals {
       tally.count += 1;
       if (tally.samples.length < MAX_SAMPLES) tally.samples.unshift(sampleOf(request));
     },
-    stop: () => saving.stop().then(save).catch(() => undefined),
+    stop: () =>
+      saving
+        .stop()
+        .then(save)
+        .catch(() => undefined),
   };
 }

@@ -11,10 +11,19 @@ export const accountRef = { account: idSchema, currency: currencySchema };
 
 export const providerField = z.string().default('abstrapay');
 
-export function providerNamed({ providers }: Services, name: string) {
-  const provider = providers.get(name);
-  if (provider) return provider;
-  throw new Problem(400, 'invalid_request', `provider: must be one of ${[...providers.keys()].join(', ')}`);
+/** The provider that a request names, which must deal in its currency. */
+export function providerFor({ providers }: Services, body: { provider: string; currency: string }) {
+  const provider = providers.get(body.provider);
+  if (!provider)
+    throw new Problem(400, 'invalid_request', `provider: must be one of ${[...providers.keys()].join(', ')}`);
+  if (provider.currencies?.includes(body.currency) === false) {
+    throw new Problem(
+      400,
+      'invalid_request',
+      `currency: ${body.provider} deals in ${provider.currencies.join(', ')} only`,
+    );
+  }
+  return provider;
 }
 
 export const limitField = z.coerce.number().int().min(1).max(1000).default(50);

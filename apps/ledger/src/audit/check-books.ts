@@ -7,7 +7,8 @@ const BALANCES_PER_STEP = 500;
 const MAX_FINDINGS_PER_QUERY = 1000;
 
 /** What an entry adds to one book. */
-const change = (book: Entry['debit']) => raw(`CASE WHEN credit = '${book}' THEN amount WHEN debit = '${book}' THEN -amount ELSE 0 END`);
+const change = (book: Entry['debit']) =>
+  raw(`CASE WHEN credit = '${book}' THEN amount WHEN debit = '${book}' THEN -amount ELSE 0 END`);
 const name = sql`format('%s in %s', to_json(account), currency)`;
 
 /** Each entry's running balance follows from the one before, and the last is the balance. */
@@ -81,11 +82,13 @@ const CHECKS: [Check, Sql][] = [
 ];
 
 export async function checkBooks(query: Query, { found, checked }: Auditor): Promise<void> {
-  for (let after = 0; ; ) {
+  for (let after = 0; ;) {
     const [step] = await query<{ upTo: number | null }>(sql`
       SELECT max(id) AS "upTo" FROM (SELECT id FROM ledger.balances WHERE id > ${after} ORDER BY id LIMIT ${BALANCES_PER_STEP}) AS step`);
     if (!step?.upTo) break;
-    for (const { entries, detail } of await query<{ entries: number; detail: string | null }>(journalOf(after, step.upTo))) {
+    for (const { entries, detail } of await query<{ entries: number; detail: string | null }>(
+      journalOf(after, step.upTo),
+    )) {
       if (detail) found('balance_equals_entries', detail);
       checked('entries', entries);
     }
@@ -93,6 +96,9 @@ export async function checkBooks(query: Query, { found, checked }: Auditor): Pro
   }
 
   for (const [check, statement] of CHECKS) {
-    for (const { detail } of await query<{ detail: string }>(sql`${statement} LIMIT ${MAX_FINDINGS_PER_QUERY}`)) found(check, detail);
+    for (const { detail } of await query<{ detail: string }>(
+      sql`${statement} LIMIT ${MAX_FINDINGS_PER_QUERY}`,
+    ))
+      found(check, detail);
   }
 }

@@ -1,6 +1,13 @@
 // The ledger against the inbox. Both are walked in order of delivery id, a page at a time.
 import { sql, type Query } from '@holdfast/db';
-import { firstIdAt, formatAmount, type Amount, type AuditedDelivery, type Event, type InboxAudit } from '@holdfast/events';
+import {
+  firstIdAt,
+  formatAmount,
+  type Amount,
+  type AuditedDelivery,
+  type Event,
+  type InboxAudit,
+} from '@holdfast/events';
 import type { AccountRef, Entry, Fact } from '../books/model.ts';
 import { conflictKey, isSameFact } from '../rules/apply-event.ts';
 import type { Auditor } from './auditor.ts';
@@ -24,7 +31,11 @@ async function* postedBetween(query: Query, after: string, upTo: string): AsyncG
   if (last) yield* postedBetween(query, last.causeId, upTo);
 }
 
-const POSTS_AS: Partial<Record<Event['kind'], Entry['kind']>> = { deposit: 'deposit', request: 'hold', completion: 'payout' };
+const POSTS_AS: Partial<Record<Event['kind'], Entry['kind']>> = {
+  deposit: 'deposit',
+  request: 'hold',
+  completion: 'payout',
+};
 
 function findMismatch(event: Event | undefined, entries: Posted[]) {
   if (!event || event.kind === 'unpostable') return 'its bytes give no event that moves money';
@@ -33,15 +44,22 @@ function findMismatch(event: Event | undefined, entries: Posted[]) {
   if (!POSTS_AS[event.kind]) return undefined;
 
   const total: Amount = own.reduce((sum, { amount }) => sum + amount, 0n);
-  if (event.amount !== undefined && total !== event.amount) return `its bytes say ${formatAmount(event.amount)}, not ${formatAmount(total)}`;
+  if (event.amount !== undefined && total !== event.amount)
+    return `its bytes say ${formatAmount(event.amount)}, not ${formatAmount(total)}`;
   // A completion goes to the account of its withdrawal, whichever it names.
-  const isElsewhere = own.some(({ account, currency }) => account !== event.account || currency !== event.currency);
-  return isElsewhere && event.kind !== 'completion' ? `its bytes name the account ${JSON.stringify(event.account)}` : undefined;
+  const isElsewhere = own.some(
+    ({ account, currency }) => account !== event.account || currency !== event.currency,
+  );
+  return isElsewhere && event.kind !== 'completion'
+    ? `its bytes name the account ${JSON.stringify(event.account)}`
+    : undefined;
 }
 
 /** An inline request counts once it was approved. One that got a 503 or a denial promised nothing. */
 const needsResult = ({ pending, answer, event, originalId }: AuditedDelivery) =>
-  event?.approval === 'inline' ? answer === 'approved' : !pending && (!originalId || event?.conflictsWith !== undefined);
+  event?.approval === 'inline'
+    ? answer === 'approved'
+    : !pending && (!originalId || event?.conflictsWith !== undefined);
 
 /** For deliveries that posted nothing: each must be known by its key, and a known deposit must be credited. */
 async function checkUnposted(query: Query, events: Event[], { found }: Auditor) {
@@ -56,7 +74,10 @@ async function checkUnposted(query: Query, events: Event[], { found }: Auditor) 
     const isKnown = fact && isSameFact(fact, event) && (fact.outcome !== 'posted' || fact.hasEntries);
     if (isKnown || byKey.has(conflictKey(event))) continue;
     if (event.kind !== 'request') {
-      found('delivery_has_result', `Delivery ${event.deliveryId}, a ${event.kind}, is neither pending nor known to the ledger`);
+      found(
+        'delivery_has_result',
+        `Delivery ${event.deliveryId}, a ${event.kind}, is neither pending nor known to the ledger`,
+      );
       continue;
     }
     const providerId = event.withdrawalId ?? event.deliveryId;
@@ -65,7 +86,10 @@ async function checkUnposted(query: Query, events: Event[], { found }: Auditor) 
     if (recorded.length > 0) continue;
     const terms = `${formatAmount(event.amount)} ${event.currency} for ${JSON.stringify(event.account)}`;
     const told = event.approval === 'inline' ? 'was approved' : 'may have been approved';
-    found('request_has_hold', `Withdrawal ${JSON.stringify(providerId)} of ${terms} ${told} and is unknown to the ledger`);
+    found(
+      'request_has_hold',
+      `Withdrawal ${JSON.stringify(providerId)} of ${terms} ${told} and is unknown to the ledger`,
+    );
   }
 }
 
@@ -74,7 +98,8 @@ async function checkPostedOnce(query: Query, copies: AuditedDelivery[], { found 
     const [rival] = await query<{ causeId: string }>(sql`
       SELECT "causeId" FROM ledger.entries WHERE "causeId" <> ${id}
         AND "causeId" IN (${originalId}, (SELECT "causeId" FROM ledger.facts WHERE key = ${event?.key})) LIMIT 1`);
-    if (rival) found('posted_once', `Delivery ${id} moved money, and so did ${rival.causeId}, of which it is a copy`);
+    if (rival)
+      found('posted_once', `Delivery ${id} moved money, and so did ${rival.causeId}, of which it is a copy`);
   }
 }
 
@@ -83,10 +108,13 @@ export async function checkDeliveries(query: Query, inbox: InboxAudit, auditor: 
     const posted = new Map(page.map(({ id }): [string, Posted[]] => [id, []]));
     for await (const rows of postedBetween(query, after, upTo)) {
       const strangers = new Set<string>();
-      for (const row of rows) if (posted.get(row.causeId)?.push(row) === undefined) strangers.add(row.causeId);
+      for (const row of rows)
+        if (posted.get(row.causeId)?.push(row) === undefined) strangers.add(row.causeId);
       // A delivery may have been stored and posted between the two snapshots.
       const late = strangers.size > 0 ? await inbox.storedByNow([...strangers]) : undefined;
-      for (const id of strangers) if (!late?.has(id)) auditor.found('entry_has_cause', `Delivery ${id} moved money and is not in the inbox`);
+      for (const id of strangers)
+        if (!late?.has(id))
+          auditor.found('entry_has_cause', `Delivery ${id} moved money and is not in the inbox`);
     }
 
     const unposted: Event[] = [];
@@ -99,7 +127,8 @@ export async function checkDeliveries(query: Query, inbox: InboxAudit, auditor: 
         continue;
       }
       const mismatch = findMismatch(event, entries);
-      if (mismatch) auditor.found('amount_matches_bytes', `Delivery ${id} does not match its entries: ${mismatch}`);
+      if (mismatch)
+        auditor.found('amount_matches_bytes', `Delivery ${id} does not match its entries: ${mismatch}`);
       if (delivery.originalId) copies.push(delivery);
     }
     await checkUnposted(query, unposted, auditor);

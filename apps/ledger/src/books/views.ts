@@ -101,7 +101,7 @@ export const holdSchema = z
   })
   .meta({ id: 'Hold', description: 'A withdrawal or an order.' });
 
-export function holdView({ answered, stale, ...shown }: Hold): z.output<typeof holdSchema> {
+export function holdView({ answered, idless, staleAt, ...shown }: Hold): z.output<typeof holdSchema> {
   return shown;
 }
 

@@ -1,5 +1,12 @@
-import { dedupKey, excerpt, GATE_DEADLINE_MS, type Event, type LedgerPort } from '@holdfast/events';
-import { describeError, type Log } from '@holdfast/service';
+import {
+  dedupKey,
+  excerpt,
+  GATE_DEADLINE_MS,
+  type Event,
+  type IngressPort,
+  type LedgerPort,
+} from '@holdfast/events';
+import { describeError, sparingly, type Log } from '@holdfast/service';
 import type { Books } from '../books/books.ts';
 import { needsOf, type Post } from '../posting/command.ts';
 import { isCommandFault } from '../posting/poster.ts';
@@ -9,9 +16,12 @@ import { parkOnce } from './park-once.ts';
 /** Leaves ingress the time to record the answer and pass it on. */
 const REPLY_MARGIN_MS = 300;
 
+const CATCH_UP_TIMEOUT_MS = 3000;
 const PAUSED = new Error('Posting is paused');
 
-export function createLedgerPort(post: Post, log: Log): LedgerPort {
+export function createLedgerPort(post: Post, ingress: () => IngressPort, log: Log): LedgerPort {
+  const warn = sparingly(log, 'Withdrawal requests stay pending, as ingress did not answer');
+
   /** Gives the receipt, or nothing for an event that must stay pending. */
   async function applyOne(event: Event, urgent: boolean) {
     const { deliveryId } = event;
@@ -35,10 +45,33 @@ export function createLedgerPort(post: Post, log: Log): LedgerPort {
     }
   }
 
+  async function applyAll(events: Event[], urgent: boolean) {
+    const receipts = await Promise.all(events.map((event) => applyOne(event, urgent)));
+    return receipts.filter((receipt) => receipt !== undefined);
+  }
+
+  /** A denial is for good, so a request must not overtake an event that was acknowledged before it. */
+  async function isCaughtUp(requests: Event[]) {
+    try {
+      const accounts = [...new Set(requests.flatMap(({ account }) => account ?? []))];
+      await ingress().catchUp({ accounts }, AbortSignal.timeout(CATCH_UP_TIMEOUT_MS));
+      return true;
+    } catch (error) {
+      warn(error);
+      return false;
+    }
+  }
+
   return {
+    // Urgent events come from a catch-up, which hands over all that is pending for their accounts.
     async apply({ events, urgent }) {
-      const receipts = await Promise.all(events.map((event) => applyOne(event, urgent)));
-      return receipts.filter((receipt) => receipt !== undefined);
+      const requests = events.filter(({ approval }) => approval === 'external');
+      const receipts = await applyAll(
+        events.filter(({ approval }) => approval !== 'external'),
+        urgent,
+      );
+      if (requests.length === 0 || !(urgent || (await isCaughtUp(requests)))) return receipts;
+      return [...receipts, ...(await applyAll(requests, urgent))];
     },
     decide(request) {
       const expiresAtMs = request.receivedAtMs + GATE_DEADLINE_MS - REPLY_MARGIN_MS;

@@ -33,6 +33,11 @@ export const giveUp = ({ id, holdId, dueAt: lease }: Message, lastError: string)
     const hold = holdId ? books.hold(holdId) : undefined;
     const what = message.approves ? 'approval' : 'denial';
     if (hold)
-      flag(books, 'decision_undelivered', `The ${what} did not reach the provider: ${lastError}`, { hold });
+      flag(
+        books,
+        'decision_undelivered',
+        `The provider has not confirmed the ${what}, but may have received it: ${lastError}`,
+        { hold },
+      );
   },
 });

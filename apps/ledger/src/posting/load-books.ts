@@ -67,7 +67,7 @@ async function loadWithdrawing(query: Query, refs: AccountRef[], policy: Policy)
   return {
     idless: await query<Hold>(sql`
       SELECT * FROM ledger.holds
-      WHERE account = ANY (${accounts}) AND state = 'held' AND origin = 'inline' AND "providerId" IS NULL
+      WHERE account = ANY (${accounts}) AND idless AND (state = 'held' OR "createdAt" > now() - interval '2 minutes')
       ORDER BY id FOR UPDATE`),
     statuses: await query<Loaded['statuses'][number]>(
       sql`SELECT * FROM ledger.account_statuses WHERE account = ANY (${accounts})`,
@@ -130,5 +130,9 @@ export async function loadBooks(query: Query, needs: Needs[], policy: Policy): P
   );
 
   const pauses = await query<{ name: string }>(sql`SELECT name FROM ledger.pauses`);
-  return new Books({ balances, facts, holds, reviews, messages, calls, pauses, ...standing }, policy, new Date());
+  return new Books(
+    { balances, facts, holds, reviews, messages, calls, pauses, ...standing },
+    policy,
+    new Date(),
+  );
 }

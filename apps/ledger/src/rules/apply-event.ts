@@ -3,8 +3,9 @@ import type { Books } from '../books/books.ts';
 import type { Fact } from '../books/model.ts';
 import { credit, termsDigest } from './deposit.ts';
 import { DECLINED } from './external-decision.ts';
+import { denyHold } from './hold.ts';
 import { flag, type Reason } from './review.ts';
-import { applyClosing, withdrawalOf } from './withdrawal-closing.ts';
+import { applyClosing, learn, withdrawalOf } from './withdrawal-closing.ts';
 import { applyRequest } from './withdrawal-request.ts';
 
 /** Each content that conflicts with a key is flagged once. */
@@ -13,18 +14,26 @@ export const conflictKey = ({ key, digest }: Event): string => dedupKey('ledger'
 export const isSameFact = (known: Fact, event: Event): boolean =>
   known.digest === event.digest || (event.kind === 'deposit' && known.digest === termsDigest(event));
 
-function park(books: Books, event: Event, reason: Reason, detail: string): Fact['outcome'] {
+function park(books: Books, event: Event, reason: Reason, detail: string) {
   const withdrawalId = event.kind === 'deposit' ? undefined : event.withdrawalId;
   const hold =
     withdrawalId === undefined
       ? undefined
       : withdrawalOf(books, event.provider, withdrawalId, event.currency);
   flag(books, reason, detail, { cause: { event }, hold });
-  return 'parked';
+  return hold;
 }
 
 function applyFact(books: Books, event: Exclude<Event, { kind: 'request' }>): Fact['outcome'] {
-  if (event.kind === 'unpostable') return park(books, event, event.reason, event.detail);
+  if (event.kind === 'unpostable') {
+    const hold = park(books, event, event.reason, event.detail);
+    // The reply denies it, and a denial that is not stored could turn into an approval.
+    if (event.approval === 'inline' && hold?.state === 'unknown') {
+      learn(books, hold, event);
+      denyHold(books, hold, 'declined', { event });
+    }
+    return 'parked';
+  }
   if (event.kind !== 'deposit') return applyClosing(books, event);
   if (event.amount === 0n) return 'noted';
   credit(books, event, { event });
@@ -39,8 +48,9 @@ export function applyEvent(books: Books, event: Event): Decision {
   if (known ? !isSameFact(known, event) : event.conflictsWith) {
     const key = conflictKey(event);
     const detail = `Its id was first used with other content, by ${known?.causeId ?? event.conflictsWith ?? ''}.`;
-    if (!books.fact(key))
-      books.remember(key, { event }, park(books, event, 'conflicting_redelivery', detail));
+    if (books.fact(key)) return DECLINED;
+    park(books, event, 'conflicting_redelivery', detail);
+    books.remember(key, { event }, 'parked');
     return DECLINED;
   }
 

@@ -32,11 +32,14 @@ export function enterState(
   cause: Cause,
 ): void {
   books.changeHold(hold, fields);
-  if (!isOpen(hold)) {
-    cancelApproval(books, hold);
-    clearReviews(books, hold, ['stale_hold', 'decision_undelivered', 'unclear_failure'], cause);
-  }
+  tidyIfClosed(books, hold, cause);
   announce(books, `${hold.kind}.${hold.state}`, hold, () => ({ [hold.kind]: holdView(hold) }));
+}
+
+export function tidyIfClosed(books: Books, hold: Hold, cause: Cause): void {
+  if (isOpen(hold)) return;
+  cancelApproval(books, hold);
+  clearReviews(books, hold, ['stale_hold', 'decision_undelivered', 'unclear_failure'], cause);
 }
 
 export function placeHold(

@@ -3,12 +3,13 @@ import type { Amount, Denial } from '@holdfast/events';
 import type { Books } from '../books/books.ts';
 import { isKnown, type AccountRef, type Cause, type Hold } from '../books/model.ts';
 import { queueDecision, undeliveredApprovals } from './external-decision.ts';
-import { attach } from './headless.ts';
+import { adoptProviderId } from './headless.ts';
 import { denyHold, enterState, placeHold, releaseHold } from './hold.ts';
 import { findBar } from './policy.ts';
 import { refuse } from './refuse.ts';
+import { closeReview } from './review.ts';
 import { requireOpen } from './spending.ts';
-import { applyWaitingCompletion, learn, payOut, withdrawalOf } from './withdrawal-closing.ts';
+import { applyWaitingCompletion, learn, parkedEvents, payOut, withdrawalOf } from './withdrawal-closing.ts';
 
 function requireAwaiting(hold: Hold) {
   if (hold.state !== 'awaiting_approval')
@@ -25,7 +26,13 @@ export function approve(books: Books, hold: Hold, cause: Cause): void {
 }
 
 export function deny(books: Books, hold: Hold, denial: Denial, cause: Cause): void {
-  requireAwaiting(hold);
+  // The provider also waits for a decision on an external request that could not be read.
+  const unread =
+    hold.state === 'unknown'
+      ? parkedEvents(books, hold).filter(({ event }) => event.approval === 'external')
+      : [];
+  if (unread.length === 0) requireAwaiting(hold);
+  for (const { review } of unread) closeReview(books, review, 'cleared', cause);
   denyHold(books, hold, denial, cause);
   queueDecision(books, hold);
 }
@@ -54,7 +61,10 @@ export function settleByHand(
   cause: Cause,
 ): void {
   requireOpen(hold);
-  attach(books, hold, providerId, cause);
+  const reported = hold.provider ? books.withdrawal(hold.provider, providerId)?.paid : undefined;
+  if (reported && paid && reported !== paid)
+    refuse('already_posted', 'This id was settled for another amount.');
+  adoptProviderId(books, hold, providerId, cause);
   if (hold.state !== 'settled') payOut(books, hold, paid ?? hold.amount, cause);
 }
 

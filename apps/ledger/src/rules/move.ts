@@ -8,7 +8,7 @@ import { closeReview, flag } from './review.ts';
 /** Posts an entry, with what follows from any entry. It refuses nothing: a fact is recorded even into the red. */
 export function move(books: Books, movement: Movement, cause: Cause): Entry {
   const { account, currency } = movement;
-  const wasNegative = books.balance(movement).available < 0n;
+  const before = books.balance(movement).available;
   const entry = books.post(movement, cause);
 
   // A hold's entries are announced once, as its change of state.
@@ -17,15 +17,16 @@ export function move(books: Books, movement: Movement, cause: Cause): Entry {
     announce(books, type, movement, () => ({ entry: entryView(movement, entry) }));
   }
 
-  if (!wasNegative && entry.available < 0n) {
+  if (before >= 0n && entry.available >= 0n) return entry;
+  const open = books.openReviews(
+    (review) =>
+      review.reason === 'negative_balance' && review.account === account && review.currency === currency,
+  );
+  if (entry.available >= 0n) {
+    for (const review of open) closeReview(books, review, 'cleared', cause);
+  } else if (entry.available < before && open.length === 0) {
     const detail = `A ${entry.kind} left ${formatAmount(entry.available)} ${currency} available.`;
     flag(books, 'negative_balance', detail, { cause, account, currency });
-  } else if (wasNegative && entry.available >= 0n) {
-    const passed = books.openReviews(
-      (review) =>
-        review.reason === 'negative_balance' && review.account === account && review.currency === currency,
-    );
-    for (const review of passed) closeReview(books, review, 'cleared', cause);
   }
   return entry;
 }

@@ -9,6 +9,7 @@ export type Reason =
   | 'account_mismatch'
   | 'cancelled_after_payout'
   | 'conflicting_redelivery'
+  | 'currency_mismatch'
   | 'decision_undelivered'
   | 'negative_balance'
   | 'paid_more_than_held'

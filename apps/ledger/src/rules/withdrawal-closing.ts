@@ -1,5 +1,5 @@
 // The "complete", "failed" and "cancelled" columns of the withdrawal table in docs/money-rules.md.
-import { formatAmount, type Amount, type EventOf } from '@holdfast/events';
+import { formatAmount, type Amount, type Event, type EventOf } from '@holdfast/events';
 import type { Books } from '../books/books.ts';
 import {
   isKnown,
@@ -9,10 +9,11 @@ import {
   type Fact,
   type Hold,
   type KnownHold,
+  type Review,
 } from '../books/model.ts';
 import { eventOfReview } from '../books/views.ts';
 import { mergeHolds, releaseHold, settleHold } from './hold.ts';
-import { clearReviews, closeReview, flag } from './review.ts';
+import { closeReview, flag } from './review.ts';
 
 type Closing = EventOf<'completion' | 'failure' | 'cancellation'>;
 
@@ -20,22 +21,32 @@ export const withdrawalOf = (books: Books, provider: string, providerId: string,
   books.withdrawal(provider, providerId) ??
   books.addHold({ kind: 'withdrawal', provider, providerId, currency });
 
-/** The open holds of inline requests that had no id, oldest first. */
-export const openIdless = (
+/** The withdrawals whose requests had no id and asked for the same, oldest first. */
+export const idlessLike = (
   books: Books,
   provider: string | null,
   terms: AccountRef & { amount: Amount },
-): Hold[] =>
+): KnownHold[] =>
   books
-    .holds(
-      (hold) =>
-        isOpen(hold) && hold.providerId === null && hold.origin === 'inline' && hold.provider === provider,
-    )
+    .holds((hold) => hold.idless && hold.provider === provider)
+    .filter(isKnown)
     .filter(
       (hold) =>
         hold.account === terms.account && hold.currency === terms.currency && hold.amount === terms.amount,
     )
     .sort((a, b) => (a.id < b.id ? -1 : 1));
+
+/** The open reviews of a withdrawal's events that could not be applied, with those events. */
+export function parkedEvents(books: Books, hold: Hold): { review: Review; event: Event }[] {
+  return books
+    .openReviews(({ holdId }) => holdId === hold.id)
+    .flatMap((review) => {
+      const event = eventOfReview(review);
+      return event && (event.kind === 'unpostable' || review.reason.startsWith('missing_'))
+        ? { review, event }
+        : [];
+    });
+}
 
 /** Closing events may lack the account or the amount, so the withdrawal keeps the first that it hears. */
 export function learn(
@@ -53,15 +64,30 @@ export function flagOverpayment(books: Books, hold: KnownHold, paid: Amount, cau
   flag(books, 'paid_more_than_held', detail, { cause, hold });
 }
 
+function flagOtherAmount(books: Books, settled: Hold, event: EventOf<'completion'>) {
+  if (event.amount === undefined || event.amount === settled.paid) return;
+  flag(books, 'conflicting_redelivery', 'This withdrawal was settled for another amount.', {
+    cause: { event },
+    hold: settled,
+  });
+}
+
 /** Records a payout, whatever state the withdrawal was in. Gives the hold that it settled. */
 export function payOut(books: Books, named: KnownHold, paid: Amount, cause: Cause): Hold {
-  const [idless] = named.origin === null ? openIdless(books, named.provider, { ...named, amount: paid }) : [];
+  const idless =
+    named.origin === null
+      ? idlessLike(books, named.provider, { ...named, amount: paid }).find(isOpen)
+      : undefined;
   if (idless) mergeHolds(books, idless, named);
-  const hold = idless && isKnown(idless) ? idless : named;
+  const hold = idless ?? named;
 
   const { state } = hold;
   settleHold(books, hold, paid, cause);
-  clearReviews(books, hold, ['missing_amount', 'missing_account'], cause);
+  for (const { review, event } of parkedEvents(books, hold)) {
+    if (event.kind !== 'completion') continue;
+    closeReview(books, review, 'cleared', cause);
+    flagOtherAmount(books, hold, event);
+  }
   // A person who records a payout knows how it stands.
   if (cause.event && state === 'held') flagOverpayment(books, hold, paid, cause);
   if (cause.event && state !== 'held') {
@@ -82,30 +108,17 @@ function flagOtherAccount(books: Books, hold: Hold, event: Closing) {
 /** A completion that lacked its account or amount waits in its review until the withdrawal has both. */
 export function applyWaitingCompletion(books: Books, hold: Hold): void {
   if (!isKnown(hold) || hold.state === 'settled') return;
-  const waiting = books.openReviews(
-    ({ holdId, reason }) => holdId === hold.id && reason.startsWith('missing_'),
-  );
-  for (const review of waiting) {
-    const event = eventOfReview(review);
-    if (event?.kind !== 'completion') continue;
-    closeReview(books, review, 'cleared');
+  for (const { event } of parkedEvents(books, hold)) {
+    if (event.kind !== 'completion') continue;
     flagOtherAccount(books, hold, event);
-    payOut(books, hold, event.amount ?? hold.amount, { event });
-    return;
+    return void payOut(books, hold, event.amount ?? hold.amount, { event });
   }
 }
 
 function complete(books: Books, hold: Hold, event: EventOf<'completion'>): Fact['outcome'] {
   const about = { cause: { event }, hold };
   if (hold.state === 'settled') {
-    if (event.amount !== undefined && event.amount !== hold.paid) {
-      flag(
-        books,
-        'conflicting_redelivery',
-        'This withdrawal was already settled, for another amount.',
-        about,
-      );
-    }
+    flagOtherAmount(books, hold, event);
     return 'noted';
   }
   if (!isKnown(hold)) {
@@ -145,6 +158,13 @@ function fail(books: Books, hold: Hold, event: EventOf<'failure' | 'cancellation
 
 export function applyClosing(books: Books, event: Closing): Fact['outcome'] {
   const hold = withdrawalOf(books, event.provider, event.withdrawalId, event.currency);
+  if (event.currency !== hold.currency) {
+    flag(books, 'currency_mismatch', `The event is in ${event.currency}, so it was not applied.`, {
+      cause: { event },
+      hold,
+    });
+    return 'parked';
+  }
   learn(books, hold, event);
   flagOtherAccount(books, hold, event);
   if (event.kind === 'completion') return complete(books, hold, event);

@@ -6,29 +6,32 @@ import { DECLINED, decisionOf, queueDecision } from './external-decision.ts';
 import { denyHold, placeHold } from './hold.ts';
 import { findDenial, needsApproval } from './policy.ts';
 import { flag } from './review.ts';
-import { applyWaitingCompletion, openIdless, withdrawalOf } from './withdrawal-closing.ts';
+import { applyWaitingCompletion, idlessLike, parkedEvents, withdrawalOf } from './withdrawal-closing.ts';
 
 type Request = EventOf<'request'>;
 
 const TWIN_WINDOW_MS = 60_000;
 
 function decideNew(books: Books, hold: KnownHold, event: Request) {
-  const denial = findDenial(books, hold);
+  const mayBePaid = parkedEvents(books, hold).some(
+    (parked) => parked.event.kind === 'unpostable' && parked.event.intent === 'completion',
+  );
+  const denial = mayBePaid ? 'declined' : findDenial(books, hold);
   if (denial) return denyHold(books, hold, denial, { event });
   const awaits = event.approval === 'external' && needsApproval(books, hold);
   placeHold(books, hold, awaits ? 'awaiting_approval' : 'held', { event });
 }
 
 function flagTwin(books: Books, hold: Hold, event: Request) {
-  const twin = openIdless(books, event.provider, event).at(-1);
+  const twin = idlessLike(books, event.provider, event).findLast((other) => other !== hold);
   if (!twin || books.now.getTime() - twin.createdAt.getTime() > TWIN_WINDOW_MS) return;
   const detail = `It has no id, and withdrawal ${twin.id} asked for the same amount less than a minute before.`;
   flag(books, 'possible_twin', detail, { cause: { event }, hold });
 }
 
 /** A hold that was placed through the API need not match the provider's request for it. */
-const covers = (hold: KnownHold, { account, currency, amount }: Request) =>
-  hold.account === account && hold.currency === currency && hold.amount >= amount;
+const matches = (hold: KnownHold, { account, currency, amount }: Request) =>
+  hold.account === account && hold.currency === currency && hold.amount === amount;
 
 /** Decides a request the first time. From then on the answer follows from the state of its withdrawal. */
 export function applyRequest(books: Books, event: Request, isRepeat: boolean): Decision {
@@ -44,7 +47,7 @@ export function applyRequest(books: Books, event: Request, isRepeat: boolean): D
   if (withdrawalId === undefined && isRepeat) return DECLINED;
   const hold =
     withdrawalId === undefined
-      ? books.addHold({ kind: 'withdrawal', provider, currency })
+      ? books.addHold({ kind: 'withdrawal', provider, currency, idless: true })
       : withdrawalOf(books, provider, withdrawalId, currency);
 
   if (hold.origin === null && hold.state !== 'settled') {
@@ -55,7 +58,7 @@ export function applyRequest(books: Books, event: Request, isRepeat: boolean): D
     if (hold.state === 'unknown') decideNew(books, known, event);
   }
 
-  if (isOpen(hold) && !covers(hold, event)) {
+  if (isOpen(hold) && !matches(hold, event)) {
     const detail = `The request does not match the ${formatAmount(hold.amount)} ${hold.currency} held for its id.`;
     if (!isRepeat) flag(books, 'conflicting_redelivery', detail, { cause: { event }, hold });
     return DECLINED;

@@ -40,11 +40,16 @@ export const startArena = ({ oneProcess, pgbouncer, env }: Layout, logFolder?: s
   assemble(async (onStop) => {
     const folder = await mkdtemp(join(tmpdir(), 'holdfast-chaos-'));
     onStop(() => rm(folder, { recursive: true, force: true }));
-    const postgres = await (await backendFor(folder)).postgres({ folder: join(folder, 'postgres'), password: randomUUID() });
+    const postgres = await (
+      await backendFor(folder)
+    ).postgres({ folder: join(folder, 'postgres'), password: randomUUID() });
     onStop(postgres.stop);
     const kafka = oneProcess ? undefined : await startKafka(folder, onStop);
 
-    const urls = [postgres.url, ...(pgbouncer && kafka ? [await createDatabase(postgres.url, 'ledger')] : [])];
+    const urls = [
+      postgres.url,
+      ...(pgbouncer && kafka ? [await createDatabase(postgres.url, 'ledger')] : []),
+    ];
     for (const url of urls) await migrate(url);
     const bouncer = pgbouncer ? await startPgBouncer(postgres.url) : undefined;
     if (bouncer) onStop(bouncer.stop);

@@ -19,13 +19,25 @@ async function until(succeeds: () => Promise<boolean>) {
 export async function postingResumes({ ingressUrls, ledgerUrls }: System): Promise<void> {
   async function canary(index: number) {
     const account = `canary-${randomUUID()}`;
-    const body = signForm({ event: 'DEPOSIT', idempotencyKey: account, externalUserId: account, amountInDollar: '1' }, SECRETS.ABSTRAPAY_SECRET);
+    const body = signForm(
+      { event: 'DEPOSIT', idempotencyKey: account, externalUserId: account, amountInDollar: '1' },
+      SECRETS.ABSTRAPAY_SECRET,
+    );
     const call = async (urls: string[], path: string, init: RequestInit) =>
-      (await fetch(`${urls[index % urls.length] ?? ''}${path}`, { ...init, signal: AbortSignal.timeout(1500) })).text();
+      (
+        await fetch(`${urls[index % urls.length] ?? ''}${path}`, {
+          ...init,
+          signal: AbortSignal.timeout(1500),
+        })
+      ).text();
 
-    await until(async () => (await call(ingressUrls, '/webhooks/abstrapay', { method: 'POST', body })).includes('"error":0'));
+    await until(async () =>
+      (await call(ingressUrls, '/webhooks/abstrapay', { method: 'POST', body })).includes('"error":0'),
+    );
     const headers = { authorization: `Bearer ${SECRETS.API_TOKEN}` };
-    await until(async () => (await call(ledgerUrls, `/v1/accounts/${account}/balances/USD`, { headers })).includes('"1.00"'));
+    await until(async () =>
+      (await call(ledgerUrls, `/v1/accounts/${account}/balances/USD`, { headers })).includes('"1.00"'),
+    );
   }
   await Promise.all(Array.from({ length: CANARIES }, (_, index) => canary(index)));
 }

@@ -19,7 +19,10 @@ async function freeze(server: Server, random: Random) {
   process.kill(pid, 'SIGCONT');
 }
 
-const cut = (proxies: Proxy[]): Fault => () => Promise.resolve(proxies.forEach((proxy) => proxy.cut()));
+const cut =
+  (proxies: Proxy[]): Fault =>
+  () =>
+    Promise.resolve(proxies.forEach((proxy) => proxy.cut()));
 
 async function silence(proxy: Proxy, random: Random) {
   const restore = proxy.silence();
@@ -27,15 +30,18 @@ async function silence(proxy: Proxy, random: Random) {
   restore();
 }
 
-const loseReplies = (proxies: Proxy[], texts: string[]): Fault => async () => {
-  for (const proxy of proxies) proxy.loseRepliesTo(texts, 10);
-  await sleep(1500);
-  for (const proxy of proxies) proxy.loseRepliesTo([], 0);
-};
+const loseReplies =
+  (proxies: Proxy[], texts: string[]): Fault =>
+  async () => {
+    for (const proxy of proxies) proxy.loseRepliesTo(texts, 10);
+    await sleep(1500);
+    for (const proxy of proxies) proxy.loseRepliesTo([], 0);
+  };
 
 function kafkaFaults({ system }: Arena, kafka: NonNullable<Arena['kafka']>): Record<string, Fault> {
   const topicOf = (name: string) => `${system.env.KAFKA_TOPIC_PREFIX ?? ''}.${name}`;
-  const deleteTopic = (name: string) => withAdmin(kafka.brokers, (admin) => admin.deleteTopics({ topics: [topicOf(name)] }));
+  const deleteTopic = (name: string) =>
+    withAdmin(kafka.brokers, (admin) => admin.deleteTopics({ topics: [topicOf(name)] }));
 
   // Offsets can only be set for a group with no members.
   async function rewind(random: Random) {
@@ -44,8 +50,12 @@ function kafkaFaults({ system }: Arena, kafka: NonNullable<Arena['kafka']>): Rec
     await Promise.all(system.ledgers.map(({ stop }) => stop()));
     await withAdmin(kafka.brokers, async (admin) => {
       const ends = await admin.fetchTopicOffsets(topic);
-      const partitions = ends.map(({ partition, low, high }) => ({ partition, offset: String(Math.max(Number(low), Number(high) - back)) }));
-      while ((await admin.describeGroups([topic])).groups.some(({ members }) => members.length > 0)) await sleep(200);
+      const partitions = ends.map(({ partition, low, high }) => ({
+        partition,
+        offset: String(Math.max(Number(low), Number(high) - back)),
+      }));
+      while ((await admin.describeGroups([topic])).groups.some(({ members }) => members.length > 0))
+        await sleep(200);
       await admin.setOffsets({ groupId: topic, topic, partitions });
     });
     await Promise.all(system.ledgers.map(({ start }) => start()));

@@ -25,18 +25,26 @@ const { traffic, recoveries, problems, audit } = await runChaos({
   ...options,
   signal: shutdownSignal(),
   onFault({ fault, seconds }, sofar) {
-    console.log(`${(injected += 1)}. ${fault}: resumed after ${seconds.toFixed(1)} s, ${sofar?.acknowledged ?? 0} acknowledged`);
+    console.log(
+      `${(injected += 1)}. ${fault}: resumed after ${seconds.toFixed(1)} s, ${sofar?.acknowledged ?? 0} acknowledged`,
+    );
   },
 });
 
 const byFault = [...new Set(recoveries.map(({ fault }) => fault))].sort().map((fault) => {
-  const times = recoveries.filter((recovery) => recovery.fault === fault).map(({ seconds }) => Number(seconds.toFixed(1))).sort((a, b) => a - b);
+  const times = recoveries
+    .filter((recovery) => recovery.fault === fault)
+    .map(({ seconds }) => Number(seconds.toFixed(1)))
+    .sort((a, b) => a - b);
   return { fault, times: times.length, 'median s': times[times.length >> 1], 'worst s': times.at(-1) };
 });
 console.table(byFault);
 console.table({ ...traffic, 'audited entries': audit.entries, 'audited deliveries': audit.deliveries });
 for (const { fault, seconds } of recoveries) {
-  if (seconds > RESUME_WITHIN_S) problems.push(`After "${fault}", posting took ${seconds.toFixed(1)} s to resume`);
+  if (seconds > RESUME_WITHIN_S)
+    problems.push(`After "${fault}", posting took ${seconds.toFixed(1)} s to resume`);
 }
-console.log(problems.join('\n') || 'Nothing was lost or doubled, each approval had its hold, and verify passes.');
+console.log(
+  problems.join('\n') || 'Nothing was lost or doubled, each approval had its hold, and verify passes.',
+);
 process.exitCode = problems.length === 0 ? 0 : 1;

@@ -46,11 +46,17 @@ function* draw(names: string[], random: Random): Generator<string, never> {
 /** Runs simulated traffic through one fault after another, then checks the books twice over. */
 export async function runChaos(chaos: Chaos): Promise<Outcome> {
   const { stop, ...outcome } = await assemble(async (onStop) => {
-    const providerApi = chaos.external ? await startProviderApi({ secret: SECRETS.ABSTRAPAY_SECRET }) : undefined;
+    const providerApi = chaos.external
+      ? await startProviderApi({ secret: SECRETS.ABSTRAPAY_SECRET })
+      : undefined;
     if (providerApi) onStop(providerApi.stop);
     const saboteur = pathToFileURL(join(ROOT, 'packages/e2e/dist/chaos/sabotage.js')).href;
     const env = {
-      ...(providerApi && { ABSTRAPAY_APPROVAL: 'external', ABSTRAPAY_API_URL: providerApi.url, OUTBOX_FIRST_RETRY_MS: '50' }),
+      ...(providerApi && {
+        ABSTRAPAY_APPROVAL: 'external',
+        ABSTRAPAY_API_URL: providerApi.url,
+        OUTBOX_FIRST_RETRY_MS: '50',
+      }),
       ...(chaos.sabotage && { SABOTAGE: chaos.sabotage, NODE_OPTIONS: `--import=${saboteur}` }),
     };
     const arena = await startArena({ ...chaos, env }, chaos.logFolder);
@@ -90,16 +96,20 @@ export async function runChaos(chaos: Chaos): Promise<Outcome> {
       accounts: Math.min(5000, Math.ceil(chaos.deliveries / 20)),
       concurrency: 128,
       signal,
-      isDone: (traffic) => (latest = traffic).acknowledged >= chaos.deliveries && recoveries.length >= chaos.faults,
+      isDone: (traffic) =>
+        (latest = traffic).acknowledged >= chaos.deliveries && recoveries.length >= chaos.faults,
     });
     const [{ faults, ...traffic }] = await Promise.all([playing, injectFaults()]);
 
     const { stdout, stderr } = await holdfast({ ...system.env, NODE_OPTIONS: undefined }, 'verify', '--json');
     if (!stdout) throw new Error(`verify failed: ${stderr}`);
-    const { findings, ...audit } = JSON.parse(stdout) as Outcome['audit'] & { findings: { check: string; detail: string }[] };
+    const { findings, ...audit } = JSON.parse(stdout) as Outcome['audit'] & {
+      findings: { check: string; detail: string }[];
+    };
     const problems = [...faults, ...findings.map(({ check, detail }) => `${check}: ${detail}`)];
     // The inbox also holds the canaries, and the copies whose reply was lost.
-    if (audit.deliveries < traffic.acknowledged) problems.push(`${traffic.acknowledged} were acknowledged, and ${audit.deliveries} stored`);
+    if (audit.deliveries < traffic.acknowledged)
+      problems.push(`${traffic.acknowledged} were acknowledged, and ${audit.deliveries} stored`);
     return { traffic, recoveries, problems, audit };
   });
   await stop();

@@ -3,7 +3,11 @@ import { register, type LoadHook } from 'node:module';
 import { isMainThread } from 'node:worker_threads';
 
 const SABOTAGE: Record<string, { file: string; from: string; to: string }> = {
-  dedup: { file: 'events/dist/ids.js', from: '${kind}\\0${id}`', to: '${kind}\\0${id}${kind === "deposit" ? Math.random() : ""}`' },
+  dedup: {
+    file: 'events/dist/ids.js',
+    from: '${kind}\\0${id}`',
+    to: '${kind}\\0${id}${kind === "deposit" ? Math.random() : ""}`',
+  },
   'early-ack': {
     file: 'inbox/inbox.js',
     from: 'storeDeliveries(query, deliveries)',

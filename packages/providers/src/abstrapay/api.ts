@@ -30,6 +30,7 @@ export function abstrapayApi(settings: Settings): ProviderApi {
 
   return {
     approval: settings.ABSTRAPAY_APPROVAL,
+    currencies: ['USD'],
 
     async sendDecision(withdrawalId, decision, signal) {
       // URLs resolve these two even when escaped, which would send the decision to another route.
@@ -38,8 +39,6 @@ export function abstrapayApi(settings: Settings): ProviderApi {
     },
 
     async openWidget({ account, currency, available, language, email }, signal) {
-      if (currency !== 'USD')
-        throw new Problem(400, 'invalid_request', 'currency: AbstraPay accounts are in USD');
       const session = {
         externalUserId: account,
         lang: language,

@@ -146,7 +146,10 @@ export function formReader(amountField: string): (form: Form, mode: Approval) =>
     const approval = isRequest ? mode : undefined;
     const account = () => usableId(form, 'externalUserId');
 
-    const detail = findAmbiguity(form);
+    const eventType = eventTypes.get(name);
+    const isForeign =
+      !eventType && /^[^&=]+$/.test(name) && form.pairs.filter(([field]) => field === 'event').length === 1;
+    const detail = isForeign ? undefined : findAmbiguity(form);
     if (detail) {
       const key = dedupKey('abstrapay', 'ambiguous', digest);
       const reason = 'ambiguous_fields';
@@ -156,9 +159,8 @@ export function formReader(amountField: string): (form: Form, mode: Approval) =>
       };
     }
 
-    const eventType = eventTypes.get(name);
     if (!eventType) return { type };
-    const id = usableId(form, eventType.keyField);
+    const id = form.signed.get(eventType.keyField);
     const key = id ? dedupKey('abstrapay', eventType.kind, id) : dedupKey('abstrapay', 'keyless', digest);
     try {
       return { type, meaning: readEvent(form, eventType, { key, digest, approval }, amountField) };
@@ -170,7 +172,7 @@ export function formReader(amountField: string): (form: Form, mode: Approval) =>
         detail: error.message,
         intent: eventType.kind,
         ...(eventType.kind === 'deposit'
-          ? { depositId: id }
+          ? { depositId: usableId(form, eventType.keyField) }
           : { withdrawalId: usableId(form, WITHDRAWAL_ID_FIELD) }),
         account: account(),
         currency,

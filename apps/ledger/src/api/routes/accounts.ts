@@ -13,7 +13,7 @@ import {
   pageSchema,
   paging,
   providerField,
-  providerNamed,
+  providerFor,
 } from '../fields.ts';
 import { callOf } from '../posting-route.ts';
 import { route, type Services } from '../route.ts';
@@ -128,11 +128,11 @@ export const accountRoutes = [
     },
     async ({ params: { account }, body }, services) => {
       const deadline = AbortSignal.timeout(WIDGET_TIMEOUT_MS);
-      const provider = providerNamed(services, body.provider);
+      const provider = providerFor(services, body);
       // A deposit that was acknowledged a moment ago counts. With ingress away, the posted balance has to do.
       await services
         .ingress()
-        .catchUp({ account }, AbortSignal.timeout(2000))
+        .catchUp({ accounts: [account] }, AbortSignal.timeout(2000))
         .catch(() => undefined);
       const balance = await currentBalance(services, { account, currency: body.currency });
       const available = formatAmount(balance.available > 0n ? balance.available : 0n);

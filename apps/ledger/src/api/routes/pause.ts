@@ -9,7 +9,13 @@ const pauseSchema = z.object({ paused: z.boolean(), reason: z.string().nullable(
 
 export const pauseRoutes = [
   route(
-    { route: 'GET /v1/pauses/{name}', summary: 'Whether withdrawals, or the posting of deliveries, are paused.', scope: 'read', params, reply: pauseSchema },
+    {
+      route: 'GET /v1/pauses/{name}',
+      summary: 'Whether withdrawals, or the posting of deliveries, are paused.',
+      scope: 'read',
+      params,
+      reply: pauseSchema,
+    },
     async (input, { prisma }) => {
       const pause = await prisma.pause.findUnique({ where: input.params });
       return { paused: pause !== null, reason: pause?.reason ?? null };
@@ -19,7 +25,8 @@ export const pauseRoutes = [
   route(
     {
       route: 'PUT /v1/pauses/{name}',
-      summary: 'Pause or resume. Either pause denies new withdrawals and holds back approvals; `posting` also keeps deliveries pending.',
+      summary:
+        'Pause or resume. Either pause denies new withdrawals and holds back approvals; `posting` also keeps deliveries pending.',
       scope: 'operate',
       params,
       body: z.strictObject({ paused: z.boolean(), reason: textSchema }),
@@ -31,7 +38,11 @@ export const pauseRoutes = [
       const reply = { paused, reason: paused ? reason : null };
       await prisma.$transaction([
         paused
-          ? prisma.pause.upsert({ where: { name }, create: { name, reason, since: new Date() }, update: { reason } })
+          ? prisma.pause.upsert({
+              where: { name },
+              create: { name, reason, since: new Date() },
+              update: { reason },
+            })
           : prisma.pause.deleteMany({ where: { name } }),
         prisma.call.create({ data: callOf(input, { status: 200, json: toJson(reply) }) }),
       ]);

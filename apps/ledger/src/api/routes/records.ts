@@ -2,7 +2,7 @@ import { dedupKey, idSchema, positiveAmountSchema, textSchema } from '@holdfast/
 import { z } from 'zod';
 import { creditByHand, postedByHandKey } from '../../rules/deposit.ts';
 import { recordApproval, recordPayout } from '../../rules/intervention.ts';
-import { accountRef, providerField, providerNamed } from '../fields.ts';
+import { accountRef, providerField, providerFor } from '../fields.ts';
 import { postingRoute } from '../posting-route.ts';
 import { holdReply, holdReplyView } from './holds.ts';
 import { postedSchema, postedView } from './spending.ts';
@@ -25,7 +25,7 @@ const withdrawalRecord = (name: string, summary: string, record: typeof recordPa
   postingRoute(
     { ...recording, route: `POST /v1/records/${name}`, summary, reply: holdReply },
     ({ body }, services) => {
-      providerNamed(services, body.provider);
+      providerFor(services, body);
       return {
         needs: { withdrawing: [body], withdrawals: [body] },
         decide: (books, cause) =>
@@ -43,7 +43,7 @@ export const recordRoutes = [
       reply: postedSchema,
     },
     ({ body }, services) => {
-      providerNamed(services, body.provider);
+      providerFor(services, body);
       const deposit = {
         ...body,
         key: dedupKey(body.provider, 'deposit', body.providerId),

@@ -5,13 +5,16 @@ import { notFound } from '../../rules/refuse.ts';
 import { callOf } from '../posting-route.ts';
 import { route } from '../route.ts';
 
-const instant = z.iso.datetime({ offset: true }).refine((text) => Date.parse(text) >= 0, 'must be in 1970 or later');
+const instant = z.iso
+  .datetime({ offset: true })
+  .refine((text) => Date.parse(text) >= 0, 'must be in 1970 or later');
 
 export const replayRoutes = [
   route(
     {
       route: 'POST /v1/replays',
-      summary: 'Relay one delivery again, or a page of those that arrived in a span of time. Withdrawal requests are skipped.',
+      summary:
+        'Relay one delivery again, or a page of those that arrived in a span of time. Withdrawal requests are skipped.',
       scope: 'operate',
       body: z.strictObject({
         deliveryId: z.uuid().optional(),
@@ -25,7 +28,8 @@ export const replayRoutes = [
     async (input, { ingress, prisma }) => {
       const { deliveryId, from, to = new Date().toISOString(), cursor } = input.body;
       const which = deliveryId ? { deliveryId } : from && { from, to, cursor };
-      if (!which || (deliveryId && from)) throw new Problem(400, 'invalid_request', 'Give either deliveryId or from.');
+      if (!which || (deliveryId && from))
+        throw new Problem(400, 'invalid_request', 'Give either deliveryId or from.');
       const replayed = await ingress().replay(which);
       if (deliveryId && replayed.relayed + replayed.skipped === 0) notFound('delivery');
       await prisma.call.create({ data: callOf(input, { status: 200, json: toJson(replayed) }) });

@@ -5,6 +5,7 @@ import { z } from 'zod';
 import type { Call } from '../../books/model.ts';
 import { entrySchema, reviewSchema, reviewView, timeSchema } from '../../books/views.ts';
 import { findEntries } from '../../queries/find-entries.ts';
+import { conflictKey } from '../../rules/apply-event.ts';
 import { notFound } from '../../rules/refuse.ts';
 import { byId, newestFirst, pageOf, pageSchema, paging } from '../fields.ts';
 import { route } from '../route.ts';
@@ -44,10 +45,8 @@ export const traceRoutes = [
       const delivery = (await services.ingress().findDelivery(params)) ?? notFound('delivery');
       const { id, verdict, event } = delivery;
       // The ledger names whichever copy of a fact reached it first.
-      const fact =
-        event && verdict !== 'conflict'
-          ? await services.prisma.fact.findUnique({ where: { key: event.key } })
-          : null;
+      const key = event && (verdict === 'conflict' ? conflictKey(event) : event.key);
+      const fact = key ? await services.prisma.fact.findUnique({ where: { key } }) : null;
       const ids = { in: [id, fact?.causeId ?? id] };
       const entries = await findEntries(services, { causeId: ids });
       const reviews = await services.prisma.review.findMany({ where: { deliveryId: ids } });

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { attach, cancelReserve, reserveWithdrawal } from '../../rules/headless.ts';
 import { approve, deny, releaseByHand, settleByHand } from '../../rules/intervention.ts';
 import { referenceKey } from '../../rules/spending.ts';
-import { accountRef, providerField, providerNamed } from '../fields.ts';
+import { accountRef, providerField, providerFor } from '../fields.ts';
 import { postingRoute } from '../posting-route.ts';
 import { holdAction, holdReadRoutes, holdReply, holdReplyView } from './holds.ts';
 
@@ -30,9 +30,9 @@ export const withdrawalRoutes = [
       reply: holdReply,
     },
     async ({ body }, services) => {
-      providerNamed(services, body.provider);
+      providerFor(services, body);
       // As at the gate, money that the provider has already reported must count before more leaves.
-      await services.ingress().catchUp({ account: body.account });
+      await services.ingress().catchUp({ accounts: [body.account] });
       return {
         needs: { withdrawing: [body], facts: [referenceKey(kind, body.reference)] },
         decide: (books, cause) => holdReplyView(books, reserveWithdrawal(books, body, cause)),

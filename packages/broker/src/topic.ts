@@ -1,6 +1,6 @@
 import type { Log } from '@holdfast/service';
-import kafkajs, { type Kafka, type SASLOptions } from 'kafkajs';
-import './quiet-idle-timer.ts';
+import type { Kafka } from 'kafkajs';
+import { openSession, type Session } from './session.ts';
 import type { KafkaSettings } from './settings.ts';
 
 /** `deliveries` goes from ingress to the ledger, `receipts` back, and `events` to the operator. */
@@ -8,37 +8,15 @@ export type TopicName = 'deliveries' | 'receipts' | 'events';
 
 export interface Topic {
   name: string;
-  kafka: Kafka;
+  openSession: () => Session;
   /** Creates the topic where it is missing, and gives its number of partitions. */
-  ensure: () => Promise<number>;
-}
-
-function connect(settings: KafkaSettings, log: Log): Kafka {
-  const {
-    KAFKA_SASL_MECHANISM: mechanism,
-    KAFKA_SASL_USERNAME: username,
-    KAFKA_SASL_PASSWORD: password,
-  } = settings;
-  return new kafkajs.Kafka({
-    clientId: settings.KAFKA_TOPIC_PREFIX,
-    brokers: settings.KAFKA_BROKERS,
-    ssl: settings.KAFKA_TLS,
-    sasl: username ? ({ mechanism, username, password } as SASLOptions) : undefined,
-    connectionTimeout: 3000,
-    requestTimeout: 4000,
-    // Few and short: past these, the caller starts again with a new connection.
-    retry: { retries: 2, initialRetryTime: 100, maxRetryTime: 500 },
-    // What matters is thrown as well, and logged where it is handled.
-    logLevel: kafkajs.logLevel.WARN,
-    logCreator: () => (entry) => log.debug({ kafka: entry.log.error as unknown }, entry.log.message),
-  });
+  ensure: (kafka: Kafka) => Promise<number>;
 }
 
 export function openTopic(topic: TopicName, settings: KafkaSettings, log: Log): Topic {
-  const kafka = connect(settings, log);
   const name = `${settings.KAFKA_TOPIC_PREFIX}.${topic}`;
 
-  async function ensure() {
+  async function ensure(kafka: Kafka) {
     const admin = kafka.admin();
     try {
       await admin.connect();
@@ -65,5 +43,5 @@ export function openTopic(topic: TopicName, settings: KafkaSettings, log: Log): 
     }
   }
 
-  return { name, kafka, ensure };
+  return { name, ensure, openSession: () => openSession(settings, log) };
 }

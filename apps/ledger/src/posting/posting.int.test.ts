@@ -1,0 +1,157 @@
+import { migrate, openDatabase, raw, sql } from '@holdfast/db';
+import { cloneTemplate } from '@holdfast/devstack';
+import { formatAmount, newId } from '@holdfast/events';
+import { createLog } from '@holdfast/service';
+import fc from 'fast-check';
+import { createLedgerPort } from '../intake/ledger-port.ts';
+import { applyEvent } from '../rules/apply-event.ts';
+import { deposit, POLICY, redelivered, usd, withdrawal } from '../testing/events.ts';
+import { anyHistory } from '../testing/histories.ts';
+import { applyBatch } from './apply-batch.ts';
+import { needsOf } from './command.ts';
+import { createPoster } from './poster.ts';
+
+let url, database, replicas;
+const commandFor = (event) => ({ needs: needsOf(event), decide: (books) => applyEvent(books, event) });
+const apply = (events, replica = 0) => replicas[replica].apply({ events, urgent: false });
+
+async function standing(account) {
+  const [{ available, held } = { available: 0n, held: 0n }] = await database.query(
+    sql`SELECT * FROM ledger.balances WHERE account = ${account}`,
+  );
+  return `${formatAmount(available)}/${formatAmount(held)}`;
+}
+
+beforeAll(async () => {
+  url = await cloneTemplate(process.env.TEST_POSTGRES);
+  database = openDatabase(url);
+  replicas = [0, 1].map(() =>
+    createLedgerPort(createPoster(database, POLICY, () => {}).post, undefined, createLog('test', 'silent')),
+  );
+});
+afterAll(() => database.close());
+
+test('two replicas racing over any history end in its balances', async () => {
+  const histories = fc.constant().chain(() => anyHistory([newId(), newId()]));
+  await fc.assert(
+    fc.asyncProperty(histories, fc.integer({ min: 1, max: 8 }), async ({ events, expected }, batchSize) => {
+      async function race(replica, order) {
+        for (let start = 0; start < order.length; start += batchSize) {
+          const batch = order.slice(start, start + batchSize).map(redelivered);
+          await Promise.all(
+            batch.map((event) =>
+              event.approval
+                ? replicas[replica].decide({ ...event, receivedAtMs: Date.now() })
+                : apply([event], replica),
+            ),
+          );
+        }
+      }
+      await Promise.all([race(0, events), race(1, events.toReversed())]);
+      for (const [account, available] of expected)
+        expect(await standing(account)).toBe(`${formatAmount(available)}/0.00`);
+    }),
+    { numRuns: 40, endOnFailure: true },
+  );
+});
+
+test('one key raced under two accounts credits only one', async () => {
+  const keys = Array.from({ length: 50 }, newId);
+  const accounts = [newId(), newId()];
+  await Promise.all(
+    accounts.map((account, replica) =>
+      apply(
+        keys.map((key) => deposit(account, '1', key)),
+        replica,
+      ),
+    ),
+  );
+  const [{ total }] = await database.query(
+    sql`SELECT sum(available) AS total FROM ledger.balances WHERE account = ANY (${accounts})`,
+  );
+  expect(total).toBe(usd('50'));
+});
+
+test('a copy of an inline request that did not come through the gate gets a receipt and nothing else', async () => {
+  const account = newId();
+  const request = withdrawal(account, '40').request();
+  expect(await apply([request])).toEqual([request.deliveryId]);
+  await apply([deposit(account, '100'), request]);
+  expect(await standing(account)).toBe('100.00/0.00');
+  expect(await replicas[0].decide(request)).toMatchObject({ approved: true });
+});
+
+test('a request past its deadline leaves no trace, so its retry is decided afresh', async () => {
+  const account = newId();
+  const w = withdrawal(account, '40');
+  await apply([deposit(account, '100')]);
+  await expect(replicas[0].decide({ ...w.request(), receivedAtMs: Date.now() - 8000 })).rejects.toThrow(
+    'deadline',
+  );
+  expect(await standing(account)).toBe('100.00/0.00');
+  expect(await replicas[0].decide(w.request())).toMatchObject({ approved: true });
+});
+
+const stall = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+
+test('a deadline that passes before the commit undoes the hold and spares its neighbours', async () => {
+  const account = newId();
+  const expiresAtMs = Date.now() + 1500;
+  const slow = { needs: {}, decide: () => stall(expiresAtMs + 10 - Date.now()) };
+  await applyBatch(database, POLICY, [
+    commandFor(deposit(account, '100')),
+    { ...commandFor(withdrawal(account, '40').request()), expiresAtMs },
+    slow,
+  ]);
+  expect(await standing(account)).toBe('100.00/0.00');
+});
+
+test('an event loop that stalls between the write and the commit leaves nothing behind', async () => {
+  const account = newId();
+  const event = deposit(account, '100');
+  const stalling = {
+    transaction: (work) => database.transaction((query) => work(query).finally(() => stall(5500))),
+  };
+  await expect(applyBatch(stalling, POLICY, [commandFor(event)])).rejects.toThrow();
+  expect(await standing(account)).toBe('0.00/0.00');
+  await apply([event]);
+  expect(await standing(account)).toBe('100.00/0.00');
+});
+
+test('an event that Postgres refuses stays pending under one review, and its neighbours are posted', async () => {
+  const account = newId();
+  const [before, poison, after] = [
+    deposit(account, '1'),
+    deposit(account, '10', 'nul\0'),
+    deposit(account, '2'),
+  ];
+  expect(await apply([before, poison, after])).toEqual([before.deliveryId, after.deliveryId]);
+  expect(await apply([poison])).toEqual([]);
+  expect(await standing(account)).toBe('3.00/0.00');
+  expect(await database.prisma.review.count({ where: { reason: 'posting_failed' } })).toBe(1);
+});
+
+test('a balance may outgrow the largest amount', async () => {
+  const account = newId();
+  const largest = `${'9'.repeat(20)}.${'9'.repeat(18)}`;
+  await apply([deposit(account, largest), deposit(account, largest)]);
+  expect(await standing(account)).toBe(`1${'9'.repeat(20)}.${'9'.repeat(17)}8/0.00`);
+});
+
+test.each([
+  'UPDATE ledger.entries SET amount = 1',
+  'DELETE FROM ledger.entries',
+  'TRUNCATE ledger.entries',
+  'DELETE FROM ledger.facts',
+  'DELETE FROM ledger.calls',
+  'DELETE FROM ledger.balances',
+])('the database refuses: %s', (statement) =>
+  expect(database.query(raw(statement))).rejects.toThrow('append-only'),
+);
+
+test('migrating twice changes nothing', async () => {
+  const applied = () => database.query(sql`SELECT migration_name FROM _prisma_migrations ORDER BY 1`);
+  const before = await applied();
+  await migrate(url);
+  expect(await applied()).toEqual(before);
+});
