@@ -1,1 +1,31 @@
-export {};
+import { availableParallelism, cpus } from 'node:os';
+import { shutdownSignal, until } from '@holdfast/service';
+import { Argument, program } from 'commander';
+import { startArena, type Arena } from './arena.ts';
+import { compare } from './scenarios/compare.ts';
+
+const SCENARIOS: Record<string, (arena: Arena) => Promise<void>> = {
+  compare: (arena) => compare(arena, only),
+};
+
+const { only, ...sizes } = program
+  .name('npm run bench --')
+  .addArgument(new Argument('[scenarios...]').choices(Object.keys(SCENARIOS)).default(['compare']))
+  .option('--rounds <count>', 'runs of each measurement', Number, 3)
+  .option('--scale <factor>', 'multiplies the size of each workload', Number, 1)
+  .option('--only <pattern>', 'compare only the designs that match', (text) => new RegExp(text, 'i'))
+  .parse()
+  .opts<{ rounds: number; scale: number; only?: RegExp }>();
+
+console.log(`${availableParallelism()} cores of ${cpus()[0]?.model ?? 'an unknown CPU'}, Node ${process.version}`);
+const shutdown = shutdownSignal();
+const arena = await startArena(sizes);
+try {
+  for (const name of program.processedArgs[0] as string[]) await until(shutdown, SCENARIOS[name]?.(arena) ?? Promise.resolve());
+} catch (error) {
+  console.error(error);
+  process.exitCode = 1;
+}
+await arena.stop();
+// After an interruption a scenario is still at work. Its processes end with this one.
+process.exit();

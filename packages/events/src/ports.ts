@@ -35,6 +35,7 @@ export const deliverySchema = z.object({
     .nullable()
     .describe('For a duplicate or a conflict, the delivery that took the key.'),
   pending: z.boolean().describe('True until the ledger has confirmed it.'),
+  inline: z.boolean().describe('True for a withdrawal request whose reply was its decision.'),
   answer: z.string().nullable().describe('What an inline request was told: `approved`, or the denial.'),
   body: z.string().describe('The body as it arrived, with its signature masked.'),
   event: eventSchema.nullable().describe('What the body means, read with the current settings.'),

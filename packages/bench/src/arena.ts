@@ -1,0 +1,44 @@
+import { randomBytes, randomUUID } from 'node:crypto';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { migrate, openDatabase, raw, type Database } from '@holdfast/db';
+import { backendFor, createDatabase, TEMPLATE, type Kafka, type Postgres } from '@holdfast/devstack';
+import { assemble, type OnStop, type Stop } from '@holdfast/service';
+
+/** The servers that all contenders share. */
+export interface Arena {
+  folder: string;
+  postgres: Postgres;
+  kafka: Kafka;
+  /** A migrated database that is dropped on stopping. */
+  newDatabase: (onStop: OnStop) => Promise<Database & { url: string }>;
+  /** Multiplies the size of each workload. */
+  scale: number;
+  rounds: number;
+  stop: Stop;
+}
+
+export const startArena = (sizes: Pick<Arena, 'scale' | 'rounds'>): Promise<Arena> =>
+  assemble(async (onStop) => {
+    const folder = await mkdtemp(join(tmpdir(), 'holdfast-bench-'));
+    onStop(() => rm(folder, { recursive: true, force: true }));
+    const backend = await backendFor(folder);
+    const postgres = await backend.postgres({ folder: join(folder, 'postgres'), password: randomUUID() });
+    onStop(postgres.stop);
+    const kafka = await backend.kafka({ folder: join(folder, 'kafka') });
+    onStop(kafka.stop);
+    await migrate(await createDatabase(postgres.url, TEMPLATE));
+    const server = openDatabase(postgres.url, { timeoutMs: 600_000 });
+    onStop(server.close);
+
+    async function newDatabase(onOwnerStop: OnStop) {
+      const name = `bench_${randomBytes(4).toString('hex')}`;
+      const url = await createDatabase(postgres.url, name, TEMPLATE);
+      onOwnerStop(async () => void (await server.query(raw(`DROP DATABASE ${name} WITH (FORCE)`))));
+      const database = openDatabase(url, { timeoutMs: 600_000 });
+      onOwnerStop(database.close);
+      return { ...database, url };
+    }
+    return { ...sizes, folder, postgres, kafka, newDatabase };
+  });

@@ -1,0 +1,14 @@
+export const percentile = (values: number[], share: number): number =>
+  values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))] ?? NaN;
+
+export const median = (values: number[]): number => percentile(values, 0.5);
+
+/** Three significant digits, which is more than the noise allows. */
+export const figure = (value: number): string => value.toLocaleString('en', { maximumSignificantDigits: 3 });
+
+export function printTable(title: string, rows: Record<string, string | number | undefined>[]): void {
+  const columns = [...new Set(rows.flatMap((row) => Object.keys(row)))];
+  const line = (cells: (string | number | undefined)[]) => `| ${cells.map((cell = '') => (typeof cell === 'number' ? figure(cell) : cell)).join(' | ')} |`;
+  const lines = [columns, columns.map(() => '---'), ...rows.map((row) => columns.map((column) => row[column]))].map(line);
+  console.log(`\n## ${title}\n\n${lines.join('\n')}`);
+}

@@ -1,0 +1,85 @@
+import { mkdtemp } from 'node:fs/promises';
+import { join } from 'node:path';
+import { backendFor } from '@holdfast/devstack';
+import { kafkaAt, withAdmin } from './kafka-admin.ts';
+import { SECRETS } from './system.ts';
+import { eventually } from './testing/eventually.ts';
+import { newDatabase, startInstance, stoppedAtEnd } from './testing/instance.ts';
+import { deposit, newUser, withdrawal } from './testing/webhooks.ts';
+
+let h, kafka, topic;
+beforeAll(async () => {
+  const folder = await mkdtemp(join(process.env.TEST_FOLDER, 'relay-'));
+  kafka = stoppedAtEnd(await (await backendFor(folder)).kafka({ folder: join(folder, 'kafka') }));
+  h = await startInstance({}, { kafkaBrokers: kafka.brokers, ledgerDatabaseUrl: await newDatabase() });
+  topic = `${h.env.KAFKA_TOPIC_PREFIX}.deliveries`;
+});
+
+/** The records on the deliveries topic that have this key. */
+async function recordsOf(key) {
+  const ends = await withAdmin(kafka.brokers, (admin) => admin.fetchTopicOffsets(topic));
+  const consumer = kafkaAt(kafka.brokers).consumer({ groupId: newUser(), maxWaitTimeInMs: 100 });
+  const seen = [];
+  await consumer.subscribe({ topic, fromBeginning: true });
+  await consumer.run({ eachMessage: async ({ partition, message }) => seen.push({ partition, ...message }) });
+  const reached = (end) => end.high === '0' || seen.some(({ partition, offset }) => partition === end.partition && Number(offset) + 1 >= Number(end.high));
+  await eventually(() => expect(ends.every(reached)).toBe(true)).finally(() => consumer.disconnect());
+  return seen.filter((record) => String(record.key) === key).map(({ value }) => String(value));
+}
+
+test('forged and unreadable records are parked, mint nothing and block no partition', async () => {
+  const user = await h.funded('10');
+  const [genuine] = await recordsOf(user);
+  const forged = genuine.replace('"10.00"', '"99.00"').replace(/"key":"./, '"key":"0');
+  const producer = kafkaAt(kafka.brokers).producer({ createPartitioner: () => () => 0 });
+  await producer.connect();
+  const junk = [forged, forged, genuine, genuine.replace('v1', 'v9'), Buffer.from([0, 255]), null];
+  await producer.send({ topic, messages: [0, 1, 2, 3].flatMap((partition) => junk.map((value) => ({ partition, value }))) });
+  await producer.send({ topic: topic.replace('deliveries', 'receipts'), messages: [{ value: 'junk' }] });
+  await producer.disconnect();
+
+  await h.ack(deposit(user, '5'));
+  await h.expectStanding(user, '15.00/0.00');
+  await eventually(async () => expect((await h.get('/v1/status')).openReviews).toEqual({ unreadable_record: 4 }));
+});
+
+test("the ledger's internal routes take the internal secret only", async () => {
+  const headers = { authorization: `Bearer ${SECRETS.API_TOKEN}` };
+  expect((await fetch(`${h.ledgerUrls[0]}/internal/apply`, { method: 'POST', headers })).status).toBe(401);
+});
+
+test('with Kafka stopped, deposits are acknowledged and can be withdrawn, and each is credited once after', async () => {
+  const [spender, saver] = [newUser(), newUser()];
+  const [first, second] = [withdrawal(spender, '100'), withdrawal(spender, '100')];
+  await kafka.stop();
+  await h.ack(deposit(spender, '60'), deposit(spender, '40'), deposit(saver, '7'), first.request, first.cancelled, second.request);
+  expect([(await fetch(`${h.ingressUrls[0]}/readyz`)).status, await h.standing(saver)]).toEqual([200, '0.00/0.00']);
+  await h.ingresses[0].crash();
+  await kafka.start();
+  await h.expectStanding(spender, '0.00/100.00');
+  await h.expectStanding(saver, '7.00/0.00');
+});
+
+test('a ledger that is merely slow causes no resends', async () => {
+  const user = newUser();
+  await h.pause('posting', true);
+  await h.ack(deposit(user, '1'), deposit(user, '2'));
+  // Each look of the sweeper leaves probes, which have no key.
+  const probesBefore = (await recordsOf('null')).length;
+  await eventually(async () => expect((await recordsOf('null')).length).toBeGreaterThan(probesBefore + 20));
+  expect(await recordsOf(user)).toHaveLength(2);
+  await h.pause('posting', false);
+  await h.expectStanding(user, '3.00/0.00');
+  expect(await recordsOf(user)).toHaveLength(2);
+});
+
+test('records lost with their topic are relayed again, with no help', async () => {
+  const user = newUser();
+  await h.ledgers[0].stop();
+  await h.ack(deposit(user, '1'), deposit(user, '2'));
+  await eventually(async () => expect(await recordsOf(user)).toHaveLength(2));
+  await withAdmin(kafka.brokers, (admin) => admin.deleteTopics({ topics: [topic] }));
+  await h.ledgers[0].start();
+  await h.expectStanding(user, '3.00/0.00');
+  expect(await h.findings()).toEqual([]);
+});

@@ -1,0 +1,38 @@
+import { openDatabase, raw } from '@holdfast/db';
+import { cloneTemplate } from '@holdfast/devstack';
+import { holdfast, startSystem } from '../system.ts';
+import { connect } from './client.ts';
+
+export const newDatabase = () => cloneTemplate(process.env.TEST_POSTGRES);
+
+const started = [];
+afterAll(async () => {
+  for (const stop of started.reverse()) await stop();
+});
+
+/** Has something stopped when the test file ends. */
+export function stoppedAtEnd(running) {
+  started.push(running.stop);
+  return running;
+}
+
+/** A Holdfast of its own on a database of its own, with a client. */
+export async function startInstance(env = {}, options = {}) {
+  const databaseUrl = options.databaseUrl ?? (await newDatabase());
+  const system = stoppedAtEnd(await startSystem({ folder: process.env.TEST_FOLDER, env, ...options, databaseUrl }));
+  const cli = (...args) => holdfast(system.env, ...args);
+  return {
+    ...system,
+    ...(await connect(system.ingressUrls[0], system.ledgerUrls[0])),
+    databaseUrl,
+    cli,
+    async sql(text) {
+      const database = openDatabase(databaseUrl, { timeoutMs: 30_000 });
+      return database.query(raw(text)).finally(database.close);
+    },
+    async findings() {
+      const { stdout, stderr } = await cli('verify', '--json');
+      return JSON.parse(stdout || JSON.stringify({ findings: stderr })).findings;
+    },
+  };
+}
