@@ -1,12 +1,14 @@
 #!/usr/bin/env node
 import { fileURLToPath } from 'node:url';
-import { describeError, SetupError } from '@holdfast/service';
+import { describeError, keepMemorySmall, SetupError } from '@holdfast/service';
 import { Command } from 'commander';
 import { Refused } from './api/client.ts';
 import { EXIT } from './commands/options.ts';
 import { addRepairCommands } from './commands/repair.ts';
 import { addRunCommands } from './commands/run.ts';
 import { addSimulateCommands } from './commands/simulate.ts';
+
+keepMemorySmall();
 
 const program = new Command('holdfast')
   .description("Turns a payment provider's webhooks into balances, exactly once.")

@@ -80,7 +80,7 @@ export const startIngress = (
       readBody: bodyReader(),
       verify: createVerifier(),
       refusals,
-      inbox: createInbox(database.query),
+      inbox: createInbox(database.prepared),
       gate: createGate(ledger, catchUp, database.query),
       relay,
       log,

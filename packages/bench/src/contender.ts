@@ -4,6 +4,7 @@ import { startSystem, type System } from '@holdfast/e2e';
 import { assemble, type Environment, type Stop } from '@holdfast/service';
 import type { Arena } from './arena.ts';
 import { asFastAsAnswered } from './load.ts';
+import { secondsFor } from './report.ts';
 import { meterCpu, type Pids } from './usage.ts';
 import { add, deposits, type Workload } from './workload.ts';
 
@@ -82,3 +83,19 @@ export const rateOf = async (contender: Contender, workload: Workload): Promise<
 
 /** Lets the JIT and the planner settle, and creates most accounts. */
 export const warmUp = (contender: Contender, entries = 30_000): Promise<Run> => run(contender, deposits(entries));
+
+export async function withHoldfast<Result>(arena: Arena, options: Parameters<typeof startHoldfast>[1], work: (holdfast: Holdfast) => Promise<Result>): Promise<Result> {
+  const holdfast = await startHoldfast(arena, options);
+  return warmUp(holdfast, 30_000 * Math.min(1, arena.scale)).then(() => work(holdfast)).finally(holdfast.stop);
+}
+
+/** Sends deposits in portions, so that the requests need not all be in memory. Gives the seconds spent sending. */
+export async function sendMany(contender: Contender, entries: number, accounts?: string[]): Promise<number> {
+  let seconds = 0;
+  for (let left = entries; left > 0; left -= 100_000) {
+    const workload = deposits(Math.min(left, 100_000), accounts);
+    expectFrom(contender, workload);
+    seconds += await secondsFor(() => asFastAsAnswered(contender.url, workload.requests));
+  }
+  return seconds;
+}

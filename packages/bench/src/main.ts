@@ -2,15 +2,25 @@ import { availableParallelism, cpus } from 'node:os';
 import { shutdownSignal, until } from '@holdfast/service';
 import { Argument, program } from 'commander';
 import { startArena, type Arena } from './arena.ts';
+import { api } from './scenarios/api.ts';
+import { backlog } from './scenarios/backlog.ts';
 import { compare } from './scenarios/compare.ts';
+import { large } from './scenarios/large.ts';
+import { latency } from './scenarios/latency.ts';
+import { paths } from './scenarios/paths.ts';
 
 const SCENARIOS: Record<string, (arena: Arena) => Promise<void>> = {
   compare: (arena) => compare(arena, only),
+  api,
+  latency,
+  paths,
+  backlog,
+  large,
 };
 
 const { only, ...sizes } = program
   .name('npm run bench --')
-  .addArgument(new Argument('[scenarios...]').choices(Object.keys(SCENARIOS)).default(['compare']))
+  .addArgument(new Argument('[scenarios...]').choices(Object.keys(SCENARIOS)).default(['compare', 'api']))
   .option('--rounds <count>', 'runs of each measurement', Number, 3)
   .option('--scale <factor>', 'multiplies the size of each workload', Number, 1)
   .option('--only <pattern>', 'compare only the designs that match', (text) => new RegExp(text, 'i'))

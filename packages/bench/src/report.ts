@@ -12,3 +12,15 @@ export function printTable(title: string, rows: Record<string, string | number |
   const lines = [columns, columns.map(() => '---'), ...rows.map((row) => columns.map((column) => row[column]))].map(line);
   console.log(`\n## ${title}\n\n${lines.join('\n')}`);
 }
+
+export async function medianOf(rounds: number, measure: () => Promise<number>): Promise<number> {
+  const values = [];
+  while (values.length < rounds) values.push(await measure());
+  return median(values);
+}
+
+export async function secondsFor(work: () => Promise<unknown>): Promise<number> {
+  const startedAt = performance.now();
+  await work();
+  return (performance.now() - startedAt) / 1000;
+}

@@ -53,7 +53,8 @@ function recordFormat<Content>(
   };
 }
 
+/** A record carries several events, as kafkajs and the broker cost more for each record than posting does. */
 export const deliveryRecords = (secret: string) =>
-  recordFormat('deliveries', z.discriminatedUnion('kind', [eventSchema, probeSchema]), secret);
+  recordFormat('deliveries', z.array(z.discriminatedUnion('kind', [eventSchema, probeSchema])), secret);
 
 export const receiptRecords = (secret: string) => recordFormat('receipts', receiptsSchema, secret);

@@ -14,13 +14,14 @@ const common = {
 };
 const record = (kind, fields) =>
   fc.record({ kind: fc.constant(kind), ...common, ...fields }, { noNullPrototype: true });
-const event = fc.oneof(
+const anyEvent = fc.oneof(
   record('deposit', { depositId: text, account: text, amount, fee: amount }),
   record('request', { account: text, amount, approval: fc.constantFrom('inline', 'external') }),
   record('completion', { withdrawalId: text }),
   record('failure', { withdrawalId: text, retryable: fc.boolean(), conflictsWith: fc.uuid() }),
   record('unpostable', { reason: fc.constant('missing_amount'), detail: text }),
 );
+const event = fc.array(anyEvent, { maxLength: 3 });
 const sealed = event.map((content) => Buffer.from(records.seal(content)));
 
 test('each event comes out as it went in', () => {
@@ -53,9 +54,9 @@ test('a record that is cut short, or is noise, is refused without throwing', () 
 });
 
 test('a record is good under one secret, on one topic, in one version', () => {
-  const value = records.seal({ kind: 'probe', id: 'p', partition: 0 });
+  const value = records.seal([{ kind: 'probe', id: 'p', partition: 0 }]);
   expect(deliveryRecords('other').open(Buffer.from(value)).fault).toMatch('MAC');
   expect(receiptRecords('secret').open(Buffer.from(value)).fault).toMatch('MAC');
   expect(records.open(Buffer.from(value.replace('v1', 'v2'))).fault).toMatch('not a v1 record');
-  expect(records.open(Buffer.from(records.seal({ kind: 'novel' }))).fault).toMatch('unknown to this release');
+  expect(records.open(Buffer.from(records.seal([{ kind: 'novel' }]))).fault).toMatch('unknown to this release');
 });

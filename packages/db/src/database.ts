@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { toAmount } from '@holdfast/events';
 import { PrismaPg } from '@prisma/adapter-pg';
 import pg from 'pg';
@@ -17,16 +18,23 @@ export interface Database {
   prisma: PrismaClient;
   /** For set-based SQL on the hot paths. */
   query: Query;
+  /** Keeps the plan. Only for a statement that scans no table, as its plan must suit tables of any size. */
+  prepared: Query;
   transaction: <Result>(work: (query: Query) => Promise<Result>, begin?: string) => Promise<Result>;
   close: () => Promise<void>;
 }
 
 // Postgres enforces the limits of a transaction, so that a stalled process cannot keep its locks.
 // They are set inside it because PgBouncer passes no session settings on.
+// Its work is lookups by key, and its plans are kept, so one made while a table was small must not scan it.
 const BEGIN = `BEGIN ISOLATION LEVEL READ COMMITTED;
   SET LOCAL lock_timeout = '2500ms';
   SET LOCAL statement_timeout = '10s';
-  SET LOCAL idle_in_transaction_session_timeout = '5s'`;
+  SET LOCAL idle_in_transaction_session_timeout = '5s';
+  SET LOCAL enable_seqscan = off;
+  SET LOCAL enable_hashjoin = off;
+  SET LOCAL enable_mergejoin = off;
+  SET LOCAL jit = off`;
 
 /** Begins a transaction that reads one instant, for as long as it takes. */
 export const SNAPSHOT = 'BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY';
@@ -35,13 +43,15 @@ const types = new pg.TypeOverrides();
 types.setTypeParser(pg.types.builtins.NUMERIC, toAmount);
 types.setTypeParser(pg.types.builtins.INT8, Number);
 
-// Statements go unnamed: they pass through any PgBouncer, and no plan outlives the table sizes it was made for.
-const queryOn =
-  (client: pg.Pool | pg.PoolClient): Query =>
-  async <Row>({ text, values }: Sql) =>
-    (await client.query({ text, values, types })).rows as Row[];
+/** A pooler makes up the process id that it gives its client. */
+async function isPooler(client: pg.ClientBase) {
+  const { rows } = await client.query<{ pid: number }>('SELECT pg_backend_pid() AS pid');
+  return rows[0]?.pid !== (client as unknown as { processID: number }).processID;
+}
 
 export function openDatabase(url: string, { timeoutMs = 4000 } = {}): Database {
+  // Behind PgBouncer statements go unnamed, since the next transaction may get another server connection.
+  let canPrepare = false;
   const pool = new pg.Pool({
     connectionString: url,
     max: 10,
@@ -55,20 +65,29 @@ export function openDatabase(url: string, { timeoutMs = 4000 } = {}): Database {
       client.on('error', () => undefined);
       // Prisma reads times as UTC whatever the connection's zone.
       await client.query("SET TIME ZONE 'UTC'");
+      canPrepare = !(await isPooler(client));
     },
   });
   pool.on('error', () => undefined);
   const prisma = new PrismaClient({ adapter: new PrismaPg(pool) });
 
+  const queryOn =
+    (client: pg.Pool | pg.PoolClient, keepPlan: boolean): Query =>
+    async <Row>({ text, values }: Sql) => {
+      const name = keepPlan && canPrepare ? hash('md5', text) : undefined;
+      return (await client.query({ name, text, values, types })).rows as Row[];
+    };
+
   return {
     prisma,
-    query: queryOn(pool),
+    query: queryOn(pool, false),
+    prepared: queryOn(pool, true),
     // Not Prisma's interactive transaction, whose client-side timeout can leave part of the work committed.
     async transaction(work, begin = BEGIN) {
       const client = await pool.connect();
       try {
         await client.query(begin);
-        const result = await work(queryOn(client));
+        const result = await work(queryOn(client, begin === BEGIN));
         const { command } = await client.query('COMMIT');
         if (command !== 'COMMIT') throw new Error('The transaction was rolled back');
         client.release();

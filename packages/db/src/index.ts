@@ -4,3 +4,4 @@ export * from './errors.ts';
 export type * as Models from './generated/client.ts';
 export * from './migrate.ts';
 export * from './rows.ts';
+export * from './unnest.ts';

@@ -15,8 +15,8 @@ beforeAll(async () => {
   topic = `${h.env.KAFKA_TOPIC_PREFIX}.deliveries`;
 });
 
-/** The records on the deliveries topic that have this key. */
-async function recordsOf(key) {
+/** The records on the deliveries topic that hold a text. */
+async function recordsWith(text) {
   const ends = await withAdmin(kafka.brokers, (admin) => admin.fetchTopicOffsets(topic));
   const consumer = kafkaAt(kafka.brokers).consumer({ groupId: newUser(), maxWaitTimeInMs: 100 });
   const seen = [];
@@ -24,12 +24,14 @@ async function recordsOf(key) {
   await consumer.run({ eachMessage: async ({ partition, message }) => seen.push({ partition, ...message }) });
   const reached = (end) => end.high === '0' || seen.some(({ partition, offset }) => partition === end.partition && Number(offset) + 1 >= Number(end.high));
   await eventually(() => expect(ends.every(reached)).toBe(true)).finally(() => consumer.disconnect());
-  return seen.filter((record) => String(record.key) === key).map(({ value }) => String(value));
+  return seen.map(({ value }) => String(value)).filter((value) => value.includes(text));
 }
+
+const countOf = async (text) => (await recordsWith(text)).join().split(text).length - 1;
 
 test('forged and unreadable records are parked, mint nothing and block no partition', async () => {
   const user = await h.funded('10');
-  const [genuine] = await recordsOf(user);
+  const [genuine] = await recordsWith(user);
   const forged = genuine.replace('"10.00"', '"99.00"').replace(/"key":"./, '"key":"0');
   const producer = kafkaAt(kafka.brokers).producer({ createPartitioner: () => () => 0 });
   await producer.connect();
@@ -64,20 +66,20 @@ test('a ledger that is merely slow causes no resends', async () => {
   const user = newUser();
   await h.pause('posting', true);
   await h.ack(deposit(user, '1'), deposit(user, '2'));
-  // Each look of the sweeper leaves probes, which have no key.
-  const probesBefore = (await recordsOf('null')).length;
-  await eventually(async () => expect((await recordsOf('null')).length).toBeGreaterThan(probesBefore + 20));
-  expect(await recordsOf(user)).toHaveLength(2);
+  // Each look of the sweeper leaves probes.
+  const probesBefore = await countOf('probe');
+  await eventually(async () => expect(await countOf('probe')).toBeGreaterThan(probesBefore + 20));
+  expect(await countOf(user)).toBe(2);
   await h.pause('posting', false);
   await h.expectStanding(user, '3.00/0.00');
-  expect(await recordsOf(user)).toHaveLength(2);
+  expect(await countOf(user)).toBe(2);
 });
 
 test('records lost with their topic are relayed again, with no help', async () => {
   const user = newUser();
   await h.ledgers[0].stop();
   await h.ack(deposit(user, '1'), deposit(user, '2'));
-  await eventually(async () => expect(await recordsOf(user)).toHaveLength(2));
+  await eventually(async () => expect(await countOf(user)).toBe(2));
   await withAdmin(kafka.brokers, (admin) => admin.deleteTopics({ topics: [topic] }));
   await h.ledgers[0].start();
   await h.expectStanding(user, '3.00/0.00');

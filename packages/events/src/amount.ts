@@ -4,13 +4,15 @@ import { z } from 'zod';
 export type Amount = bigint;
 
 const DECIMALS = 18;
+const ONE = 10n ** BigInt(DECIMALS);
 const AMOUNT = /^-?\d{1,20}(\.\d{1,18})?$/;
 const TOTAL = /^-?\d+(\.\d{1,18})?$/;
 
 /** For text already known to be a plain decimal, such as a `numeric` from Postgres. */
 export function toAmount(decimal: string): Amount {
-  const [whole = '', fraction = ''] = decimal.split('.');
-  return BigInt(whole + fraction.padEnd(DECIMALS, '0'));
+  const point = decimal.indexOf('.');
+  if (point < 0) return BigInt(decimal) * ONE;
+  return BigInt(decimal.slice(0, point) + decimal.slice(point + 1).padEnd(DECIMALS, '0'));
 }
 
 export const parseAmount = (text: string): Amount | undefined =>
@@ -41,6 +43,14 @@ export const positiveAmountSchema = amountSchema.refine((amount) => amount > 0n,
 /** A sum of amounts, which may be longer than any one of them. */
 export const totalSchema = decimalCodec(TOTAL, 'must be a decimal in quotes');
 
-/** JSON in which each amount is decimal text. */
-export const toJson = (value: unknown): string =>
-  JSON.stringify(value, (_name, field: unknown) => (typeof field === 'bigint' ? formatAmount(field) : field));
+function withAmountsAsText(value: unknown): unknown {
+  if (typeof value === 'bigint') return formatAmount(value);
+  if (typeof value !== 'object' || value === null || value instanceof Date) return value;
+  if (Array.isArray(value)) return value.map(withAmountsAsText);
+  const copy: Record<string, unknown> = { ...value };
+  for (const name in copy) copy[name] = withAmountsAsText(copy[name]);
+  return copy;
+}
+
+/** JSON in which each amount is decimal text. A replacer function would take three times as long. */
+export const toJson = (value: unknown): string => JSON.stringify(withAmountsAsText(value));

@@ -16,7 +16,7 @@ export interface BatcherOptions<Item, Result> {
   /** An item that has waited longer is refused instead of run. */
   maxWaitMs?: number;
   /** Lets work gather under load: the least time from the start of a batch that was not full to the next. */
-  paceMs?: number;
+  paceMs?: () => number;
   weigh?: (item: Item) => number;
   /** Whether one item could be to blame. The batch is then halved until that item fails alone. */
   isItemFault?: (error: unknown) => boolean;
@@ -39,7 +39,7 @@ interface Job<Item, Result> {
 
 /** Group commit: what arrives during one run shares the next, and an idle batcher waits for no timer. */
 export function createBatcher<Item, Result>(options: BatcherOptions<Item, Result>): Batcher<Item, Result> {
-  const { run, maxBatch, maxQueued, maxWaitMs = Infinity, paceMs = 0, weigh = () => 1 } = options;
+  const { run, maxBatch, maxQueued, maxWaitMs = Infinity, paceMs, weigh = () => 1 } = options;
   const newLane = () => ({ jobs: [] as Job<Item, Result>[], weight: 0 });
   const [urgentLane, normalLane] = [newLane(), newLane()];
   let draining: Promise<void> | undefined;
@@ -86,7 +86,7 @@ export function createBatcher<Item, Result>(options: BatcherOptions<Item, Result
       const startedAt = performance.now();
       const batch = takeBatch();
       if (batch.length > 0) await settle(batch);
-      const restMs = startedAt + paceMs - performance.now();
+      const restMs = startedAt + (paceMs?.() ?? 0) - performance.now();
       if (restMs > 0 && normalLane.weight < maxBatch) await sleep(restMs);
     } while (urgentLane.jobs.length + normalLane.jobs.length > 0);
     draining = undefined;

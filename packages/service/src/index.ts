@@ -5,5 +5,6 @@ export * from './http/problem.ts';
 export * from './http/server.ts';
 export * from './lifecycle.ts';
 export * from './log.ts';
+export * from './memory.ts';
 export * from './repeat.ts';
 export * from './settings.ts';

@@ -39,3 +39,12 @@ ALTER TABLE ingress.pending SET (
 ALTER TABLE ledger.outbox SET (
   autovacuum_vacuum_scale_factor = 0.01, autovacuum_vacuum_threshold = 10000, vacuum_truncate = false
 );
+
+-- No query filters on these columns, and sampling them was most of the cost of each ANALYZE.
+ALTER TABLE ingress.deliveries ALTER body SET STATISTICS 0, ALTER "receivedAt" SET STATISTICS 0;
+ALTER TABLE ingress.dedup_keys ALTER digest SET STATISTICS 0, ALTER "deliveryId" SET STATISTICS 0;
+ALTER TABLE ledger.facts ALTER digest SET STATISTICS 0, ALTER "causeId" SET STATISTICS 0;
+ALTER TABLE ledger.entries ALTER amount SET STATISTICS 0, ALTER available SET STATISTICS 0,
+  ALTER held SET STATISTICS 0, ALTER fee SET STATISTICS 0, ALTER "occurredAt" SET STATISTICS 0;
+ALTER TABLE ledger.outbox ALTER payload SET STATISTICS 0;
+ALTER TABLE ledger.calls ALTER request SET STATISTICS 0, ALTER response SET STATISTICS 0;

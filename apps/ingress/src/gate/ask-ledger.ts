@@ -1,4 +1,4 @@
-import { sql, type Query } from '@holdfast/db';
+import { sql, unnest, type Query } from '@holdfast/db';
 import { GATE_DEADLINE_MS, type Decision, type Event, type LedgerPort } from '@holdfast/events';
 import { createBatcher, Overloaded, until } from '@holdfast/service';
 import type { CatchUp } from './catch-up.ts';
@@ -15,8 +15,8 @@ export function createGate(ledger: LedgerPort, catchUp: CatchUp, query: Query): 
   const record = createBatcher<{ id: string; answer: string }, void>({
     run: (answers) =>
       query(sql`
-        UPDATE ingress.deliveries SET answer = given.answer
-        FROM json_to_recordset(${JSON.stringify(answers)}) AS given(id uuid, answer text)
+        UPDATE ingress.deliveries SET answer = row.answer FROM ${unnest({ id: 'uuid', answer: 'text' }, answers)}
+        WHERE deliveries.id = row.id uuid, answer text)
         WHERE deliveries.id = given.id AND deliveries.id = ANY (${answers.map(({ id }) => id)}::uuid[])`),
     maxBatch: 1000,
     maxQueued: MAX_IN_FLIGHT,

@@ -1,4 +1,4 @@
-import { sql, type Query } from '@holdfast/db';
+import { arrayOf, sql, type Query } from '@holdfast/db';
 import { firstIdAt, type Event } from '@holdfast/events';
 import type { Webhooks } from '@holdfast/providers';
 import { reread } from './delivery.ts';
@@ -18,7 +18,7 @@ export function pendingList(query: Query, providers: Map<string, Webhooks>): Pen
     // A row that another transaction has locked is being confirmed by that one.
     await query(sql`
       DELETE FROM ingress.pending WHERE ctid = ANY (ARRAY(
-        SELECT ctid FROM ingress.pending WHERE "deliveryId" = ANY (${`{${deliveryIds.join()}}`}::uuid[])
+        SELECT ctid FROM ingress.pending WHERE "deliveryId" = ANY (${arrayOf('uuid', deliveryIds)})
         FOR UPDATE SKIP LOCKED))`);
   }
 

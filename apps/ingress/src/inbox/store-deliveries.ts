@@ -1,4 +1,4 @@
-import { sql, type Query } from '@holdfast/db';
+import { sql, unnest, type Query } from '@holdfast/db';
 import type { Event } from '@holdfast/events';
 import type { Delivery } from './delivery.ts';
 
@@ -10,6 +10,10 @@ export interface Stored {
 
 /** Marks the pending events that name a withdrawal but no account. Any account could be theirs. */
 export const ANY_ACCOUNT = '';
+
+const COLUMNS = {
+ ...{ id: 'uuid', provider: 'text', ms: 'float8', type: 'text', start: 'int', size: 'int' },
+ ...{ key: 'uuid', digest: 'uuid', approval: 'text', account: 'text' } };
 
 export function affectedAccount(event: Event): string | undefined {
   return event.kind === 'unpostable' ? undefined : (event.account ?? ANY_ACCOUNT);
@@ -38,9 +42,7 @@ export async function storeDeliveries(query: Query, deliveries: Delivery[]): Pro
 
   const exceptions = await query<{ id: string; verdict: string; originalId: string; pending: boolean }>(sql`
     WITH arrived AS (
-      SELECT * FROM json_to_recordset(${JSON.stringify(rows)}) AS row(
-        id uuid, provider text, ms float8, type text, start int, size int,
-        key uuid, digest uuid, approval text, account text)
+      SELECT * FROM ${unnest(COLUMNS, rows)}
     ), claimed AS (
       -- In key order, against deadlocks. The update changes nothing, but returns an owner that committed just now.
       INSERT INTO ingress.dedup_keys AS taken (key, digest, "deliveryId")

@@ -1,3 +1,4 @@
+import { crc32 } from 'node:zlib';
 import {
   consume,
   createProducer,
@@ -11,8 +12,28 @@ import { sparingly, type Log } from '@holdfast/service';
 import type { PendingList } from '../inbox/pending.ts';
 import type { Link } from './link.ts';
 
-const recordKey = (event: Event) =>
+/** Even the largest events then stay below a broker's limit for one record. */
+const MAX_EVENTS_PER_RECORD = 100;
+
+const routingKey = (event: Event) =>
   event.account ?? ('withdrawalId' in event ? event.withdrawalId : undefined) ?? event.key;
+
+/** One account's events always share a partition, in order. */
+function packByPartition(events: Event[], partitions: number) {
+  const packs = [];
+  const filling = new Map<number, Event[]>();
+  for (const event of events) {
+    const key = routingKey(event);
+    const partition = crc32(key) % partitions;
+    let pack = filling.get(partition);
+    if (!pack || pack.length === MAX_EVENTS_PER_RECORD) {
+      filling.set(partition, (pack = []));
+      packs.push({ key, partition, pack });
+    }
+    pack.push(event);
+  }
+  return packs;
+}
 
 export function kafkaLink(settings: KafkaSettings, secret: string, pending: PendingList, log: Log): Link {
   const deliveries = deliveryRecords(secret);
@@ -39,8 +60,10 @@ export function kafkaLink(settings: KafkaSettings, secret: string, pending: Pend
   });
 
   return {
-    send: (events) =>
-      producer.send(events.map((event) => ({ key: recordKey(event), value: deliveries.seal(event) }))),
+    async send(events) {
+      const packs = packByPartition(events, await producer.partitions());
+      await producer.send(packs.map(({ pack, ...place }) => ({ ...place, value: deliveries.seal(pack) })));
+    },
 
     async isDrained(id) {
       if (id !== probe.id) probe = { id, echoed: new Set() };
@@ -48,7 +71,7 @@ export function kafkaLink(settings: KafkaSettings, secret: string, pending: Pend
       const silent = partitions.filter((partition) => !probe.echoed.has(partition));
       // Sent again each time, since a probe can be lost like any other record.
       await producer.send(
-        silent.map((partition) => ({ partition, value: deliveries.seal({ kind: 'probe', id, partition }) })),
+        silent.map((partition) => ({ partition, value: deliveries.seal([{ kind: 'probe', id, partition }]) })),
       );
       return silent.length === 0;
     },

@@ -5,6 +5,18 @@ import type { Link } from './link.ts';
 /** After this long, a pending delivery is the sweeper's business. */
 export const FRESH_FOR_MS = 2000;
 
+/** Each batch costs the whole pipeline a few milliseconds, so the busier this process is, the fewer it sends. */
+function paceByLoad() {
+  let before = performance.eventLoopUtilization();
+  let busy = 0;
+  return () => {
+    const now = performance.eventLoopUtilization();
+    busy = 0.8 * busy + 0.2 * (performance.eventLoopUtilization(now, before).utilization || 0);
+    before = now;
+    return 10 + 150 * busy ** 4;
+  };
+}
+
 export interface Relay {
   offer: (event: Event) => void;
   stop: Stop;
@@ -22,7 +34,7 @@ export function relayFresh(link: Link, log: Log): Relay {
     maxBatch: 1000,
     maxQueued: 20_000,
     maxWaitMs: FRESH_FOR_MS,
-    paceMs: 20,
+    paceMs: paceByLoad(),
   });
 
   return { offer: (event) => void batcher.submit(event).catch(warn), stop: batcher.drained };

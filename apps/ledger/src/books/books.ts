@@ -42,8 +42,8 @@ export type Movement = AccountRef &
   Pick<Entry, 'kind' | 'debit' | 'credit' | 'amount'> &
   Partial<Pick<Entry, 'fee' | 'holdId' | 'provider' | 'reference' | 'category' | 'reverses'>>;
 
-export const pairKey = (scope: string, id: string): string => `${scope}\0${id}`;
-const accountKey = ({ account, currency }: AccountRef) => pairKey(currency, account);
+const pairKey = (scope: string, id: string): string => `${scope}\0${id}`;
+export const accountKey = ({ account, currency }: AccountRef): string => pairKey(currency, account);
 
 function present<Row>(row: Row | undefined, what: string): Row {
   if (row === undefined) throw new Error(`A rule asked for ${what} that was not loaded`);

@@ -5,10 +5,9 @@ import {
   openTopic,
   receiptRecords,
   type KafkaSettings,
-  type Probe,
   type Receipts,
 } from '@holdfast/broker';
-import { digestOf, excerpt, type Event, type LedgerPort } from '@holdfast/events';
+import { digestOf, excerpt, type LedgerPort } from '@holdfast/events';
 import { createBatcher, type Log, type Stop } from '@holdfast/service';
 import type { Post } from '../posting/command.ts';
 import { parkOnce } from './park-once.ts';
@@ -45,15 +44,15 @@ export function consumeDeliveries(
   }
 
   async function handle(values: Buffer[]) {
-    const events: Event[] = [];
-    const echoes: Probe[] = [];
+    const contents = [];
     const parking = [];
     for (const value of values) {
       const record = deliveries.open(value);
       if ('fault' in record) parking.push(parkUnreadable(value, record.fault));
-      else if (record.content.kind === 'probe') echoes.push(record.content);
-      else events.push(record.content);
+      else contents.push(...record.content);
     }
+    const events = contents.filter((content) => content.kind !== 'probe');
+    const echoes = contents.filter((content) => content.kind === 'probe');
     const [deliveryIds] = await Promise.all([port.apply({ events, urgent: false }), ...parking]);
     await confirmations.submit({ deliveryIds, echoes });
   }

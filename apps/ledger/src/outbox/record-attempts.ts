@@ -1,4 +1,4 @@
-import { sql, type Query } from '@holdfast/db';
+import { sql, unnest, type Query } from '@holdfast/db';
 import type { Message } from '../books/model.ts';
 import type { Command } from '../posting/command.ts';
 import { flag } from '../rules/review.ts';
@@ -17,11 +17,10 @@ export interface Attempt {
 export const recordAttempts = (query: Query, attempts: Attempt[]): Promise<void[]> =>
   query(sql`
     UPDATE ledger.outbox
-    SET state = attempt.state, "dueAt" = now() + attempt."waitMs" * interval '1 ms', "lastError" = attempt.error
-    FROM json_to_recordset(${JSON.stringify(attempts)})
-      AS attempt(id uuid, lease timestamptz, state text, "waitMs" float8, error text)
-    WHERE outbox.id = attempt.id AND outbox.id = ANY (${attempts.map(({ id }) => id)}::uuid[])
-      AND outbox.state = 'sending' AND outbox."dueAt" = attempt.lease`);
+    SET state = row.state, "dueAt" = now() + row."waitMs" * interval '1 ms', "lastError" = row.error
+    FROM ${unnest<Attempt>({ id: 'uuid', lease: 'timestamptz', state: 'text', waitMs: 'float8', error: 'text' }, attempts)}
+    WHERE outbox.id = row.id AND outbox.id = ANY (${attempts.map(({ id }) => id)}::uuid[])
+      AND outbox.state = 'sending' AND outbox."dueAt" = row.lease`);
 
 /** Makes a dead letter of a message. For a decision that also opens a review; its hold stays. */
 export const giveUp = ({ id, holdId, dueAt: lease }: Message, lastError: string): Command<void> => ({

@@ -46,7 +46,7 @@ export function applyBatch(
     });
 
   return pRetry(attempt, {
-    retries: 10,
+    retries: 20,
     minTimeout: 1,
     maxTimeout: 100,
     randomize: true,

@@ -1,5 +1,5 @@
-import { sql, type Query, type Sql } from '@holdfast/db';
-import { Books, pairKey, type Loaded } from '../books/books.ts';
+import { arrayOf, sql, unnest, type Query, type Sql } from '@holdfast/db';
+import { accountKey, Books, type Loaded } from '../books/books.ts';
 import type { AccountRef, Balance, Call, Fact, Hold, Message, Policy, Review } from '../books/model.ts';
 import type { Needs } from './command.ts';
 
@@ -10,12 +10,11 @@ const about = async <Row>(query: Query, things: unknown[], statement: () => Sql)
   things.length > 0 ? query<Row>(statement()) : [];
 
 function distinctSorted(refs: AccountRef[]) {
-  const byKey = new Map(refs.map((ref) => [pairKey(ref.currency, ref.account), ref]));
-  return [...byKey].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, ref]) => ref);
+  const byKey = new Map(refs.map((ref) => [accountKey(ref), ref]));
+  return [...byKey.keys()].sort().flatMap((key) => byKey.get(key) ?? []);
 }
 
-const accountRows = (refs: AccountRef[]) =>
-  sql`unnest(${refs.map((ref) => ref.account)}::text[], ${refs.map((ref) => ref.currency)}::text[]) AS ref(account, currency)`;
+const accountRows = (refs: AccountRef[]) => unnest<AccountRef>({ account: 'text', currency: 'text' }, refs);
 
 function lockHolds(query: Query, ids: string[], named: NonNullable<Needs['withdrawals']>) {
   return about<Hold>(
@@ -31,13 +30,17 @@ function lockHolds(query: Query, ids: string[], named: NonNullable<Needs['withdr
 }
 
 async function lockBalances(query: Query, refs: AccountRef[]) {
-  if (refs.length === 0) return [];
-  const rows = accountRows(refs);
-  // Creates the missing rows and locks the others, in one order. The false condition spares the write.
-  await query(sql`
-    INSERT INTO ledger.balances (account, currency, "updatedAt") SELECT *, 'epoch' FROM ${rows}
-    ON CONFLICT (account, currency) DO UPDATE SET version = 0 WHERE false`);
-  return query<Balance>(sql`SELECT balances.* FROM ${rows} JOIN ledger.balances USING (account, currency)`);
+  // The lateral join locks in the order given.
+  const found = await about<Balance>(query, refs, () => sql`
+    SELECT locked.* FROM ${accountRows(refs)}, LATERAL (
+      SELECT * FROM ledger.balances WHERE account = row.account AND currency = row.currency FOR NO KEY UPDATE
+    ) AS locked`);
+  if (found.length === refs.length) return found;
+  const existing = new Set(found.map(accountKey));
+  const missing = refs.filter((ref) => !existing.has(accountKey(ref)));
+  const created = await query<Balance>(sql`
+    INSERT INTO ledger.balances (account, currency, "updatedAt") SELECT *, 'epoch' FROM ${accountRows(missing)} RETURNING *`);
+  return [...found, ...created];
 }
 
 async function loadFacts(query: Query, needs: Needs[]) {
@@ -45,7 +48,7 @@ async function loadFacts(query: Query, needs: Needs[]) {
     about<Fact>(
       query,
       keys,
-      () => sql`SELECT * FROM ledger.facts WHERE key = ANY (${`{${keys.join()}}`}::uuid[])`,
+      () => sql`SELECT * FROM ledger.facts WHERE key = ANY (${arrayOf('uuid', keys)})`,
     );
   const keys = needs.flatMap(({ facts = [] }) => facts);
   const found = await find(keys);

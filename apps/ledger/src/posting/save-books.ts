@@ -1,27 +1,26 @@
-import { insert, join, raw, rowsOf, sql, upsert, type Query } from '@holdfast/db';
+import { join, raw, sql, unnest, type Query } from '@holdfast/db';
 import type { Books } from '../books/books.ts';
+import type { Balance } from '../books/model.ts';
+import * as tables from './tables.ts';
 
-/** Writes all that a batch changed, in one statement. */
+const BALANCE = { id: 'bigint', available: 'numeric', held: 'numeric', version: 'bigint', updatedAt: 'timestamptz' };
+
+/** Writes all that a batch changed, in one statement. Keys go in sorted, so that a race ends in no deadlock. */
 export async function saveBooks(query: Query, { changes }: Books): Promise<void> {
-  const { entries, facts, calls } = changes;
-  const balances = [...changes.balances].map(({ account, currency, ...changed }) => changed);
-  const [holds, reviews, messages] = [[...changes.holds], [...changes.reviews], [...changes.messages]];
-
+  const { balances, entries, facts, calls, holds, reviews, messages } = changes;
   const writes = [
-    balances.length > 0 &&
+    balances.size > 0 &&
       sql`UPDATE ledger.balances
-        SET available = next.available, held = next.held, version = next.version, "updatedAt" = next."updatedAt"
-        FROM ${rowsOf('ledger.balances', balances)} AS next WHERE balances.id = next.id`,
-    entries.length > 0 && insert('ledger.entries', entries),
-    facts.length > 0 && sql`${insert('ledger.facts', facts)} ORDER BY key`,
-    calls.length > 0 && sql`${insert('ledger.calls', calls)} ORDER BY "idempotencyKey"`,
-    holds.length > 0 && upsert('ledger.holds', holds),
-    reviews.length > 0 && upsert('ledger.reviews', reviews),
-    messages.length > 0 && upsert('ledger.outbox', messages),
+        SET available = row.available, held = row.held, version = row.version, "updatedAt" = row."updatedAt"
+        FROM ${unnest<Pick<Balance, keyof typeof BALANCE>>(BALANCE, [...balances])} WHERE balances.id = row.id`,
+    entries.length > 0 && tables.entries.insert(entries),
+    facts.length > 0 && sql`${tables.facts.insert(facts)} ORDER BY key`,
+    calls.length > 0 && sql`${tables.calls.insert(calls)} ORDER BY "idempotencyKey"`,
+    holds.size > 0 && tables.holds.upsert([...holds]),
+    reviews.size > 0 && tables.reviews.upsert([...reviews]),
+    messages.size > 0 && tables.messages.upsert([...messages]),
   ].filter((write) => write !== false);
 
   if (writes.length === 0) return;
-  await query(
-    sql`WITH ${join(writes.map((write, index) => sql`${raw(`write_${index}`)} AS (${write})`))} SELECT`,
-  );
+  await query(sql`WITH ${join(writes.map((write, index) => sql`${raw(`write_${index}`)} AS (${write})`))} SELECT`);
 }

@@ -2,9 +2,7 @@ import { hash, timingSafeEqual } from 'node:crypto';
 import { Problem } from '@holdfast/service';
 
 const MAX_FIELDS = 1000;
-
-// The provider orders names with `localeCompare`. Naming the locale keeps this machine's own out of it.
-const { compare } = new Intl.Collator('en');
+const ENCODED = /[%+]/;
 
 export interface Form {
   /** Each field as it arrived. A name may repeat. */
@@ -15,23 +13,30 @@ export interface Form {
   signature: string;
 }
 
-const isSigned = ([name, value]: [string, string]) =>
-  name !== 'hash' && value !== '' && value !== 'null' && value !== 'undefined';
+const isSigned = (pair: [string, string]) =>
+ pair[0] !== 'hash' && pair[1] !== '' && pair[1] !== 'null' && pair[1] !== 'undefined';
+
+/** `URLSearchParams` for the few fields that need decoding: it is slower than all the rest of the check. */
+function decodeField(field: string): [string, string] {
+  if (ENCODED.test(field)) return [...new URLSearchParams(`&${field}`)][0] ?? ['', ''];
+  const equals = field.indexOf('=');
+  return equals < 0 ? [field, ''] : [field.slice(0, equals), field.slice(equals + 1)];
+}
 
 export function parseForm(body: Buffer): Form {
-  const text = body.toString();
-  if (text.split('&', MAX_FIELDS + 1).length > MAX_FIELDS) {
+  const fields = body.toString().split('&', MAX_FIELDS + 1);
+  if (fields.length > MAX_FIELDS) {
     throw new Problem(413, 'too_many_fields', `A webhook may have up to ${MAX_FIELDS} fields.`);
   }
-  const params = new URLSearchParams(text);
-  const pairs = [...params];
-  const signed = pairs.filter(isSigned).sort(([a], [b]) => compare(a, b));
-  return {
-    pairs,
-    signed: new Map(signed),
-    signedText: signed.map(([name, value]) => `${name}=${value}`).join('&'),
-    signature: params.get('hash') ?? '',
-  };
+  const pairs = fields.filter(Boolean).map(decodeField);
+  const signed = new Map<string, string>();
+  let signedText = '';
+  // As the provider orders them. Naming the locale keeps this machine's own out of it.
+  for (const pair of pairs.filter(isSigned).sort((a, b) => a[0].localeCompare(b[0], 'en'))) {
+    signed.set(pair[0], pair[1]);
+    signedText += `${signedText && '&'}${pair[0]}=${pair[1]}`;
+  }
+  return { pairs, signed, signedText, signature: pairs.find((pair) => pair[0] === 'hash')?.[1] ?? '' };
 }
 
 export function isSignedWith({ signedText, signature }: Form, secret: string): boolean {
@@ -45,5 +50,5 @@ export const maskSignature = (body: Buffer): string =>
   body
     .toString()
     .split('&')
-    .map((field) => (new URLSearchParams(field).has('hash') ? 'hash=***' : field))
+    .map((field) => (decodeField(field)[0] === 'hash' ? 'hash=***' : field))
     .join('&');
