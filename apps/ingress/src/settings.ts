@@ -7,5 +7,6 @@ export const ingressSettings = z.object({
   ...databaseSettings.shape,
   INGRESS_PORT: portSetting(8080),
   INGRESS_INTERNAL_PORT: portSetting(8082),
+  RETAIN_BODIES_DAYS: z.coerce.number().positive().optional(),
   LEDGER_URL: urlSetting.default('http://127.0.0.1:8081'),
 });

@@ -16,7 +16,9 @@ import {
   createLog,
   listen,
   readSettings,
+  serveMetrics,
   servePort,
+ SetupError,
   until,
   type Environment,
   type Stop,
@@ -27,7 +29,9 @@ import { deliveryFinder } from './inbox/find-delivery.ts';
 import { createInbox } from './inbox/inbox.ts';
 import { inboxStatus } from './inbox/inbox-status.ts';
 import { pendingList } from './inbox/pending.ts';
+import { pruneBodies } from './inbox/prune-bodies.ts';
 import { replayer } from './inbox/replay.ts';
+import { watchInbox } from './metrics.ts';
 import { bodyReader } from './receive/read-body.ts';
 import { countRefusals } from './receive/refusals.ts';
 import { createVerifier } from './receive/verify.ts';
@@ -48,6 +52,9 @@ export const startIngress = (
     const { BIND_ADDRESS: host, INTERNAL_SECRET: secret } = settings;
     const kafka = localLedger && !env.KAFKA_BROKERS ? undefined : readSettings(kafkaSettings, env);
     const providers = loadWebhooks(env);
+    if (![...providers.values()].some(({ isOn }) => isOn)) {
+ throw new SetupError("ABSTRAPAY_SECRET: must be set, unless another provider's secret is.");
+ }
     const log = createLog('ingress', settings.LOG_LEVEL);
 
     const database = openDatabase(settings.DATABASE_URL);
@@ -65,12 +72,15 @@ export const startIngress = (
     const port: IngressPort = {
       status: () => inboxStatus(database),
       replay: replayer(database.query, providers),
-      findDelivery: deliveryFinder(database, providers),
+      ...deliveryFinder(database, providers),
       catchUp: ({ accounts }, signal = AbortSignal.timeout(GATE_DEADLINE_MS)) =>
         until(signal, Promise.all(accounts.map(catchUp))).then(() => null),
     };
+    watchInbox(port);
+    if (settings.RETAIN_BODIES_DAYS) onStop(pruneBodies(database.query, ledger, settings.RETAIN_BODIES_DAYS, log));
     if (!localLedger) {
       const internal = createApp().use('/internal', servePort(ingressContract, port, secret));
+      serveMetrics(internal);
       onStop(await listen(internal.use(...answerProblems(log)), host, settings.INGRESS_INTERNAL_PORT));
     }
 

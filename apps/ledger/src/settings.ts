@@ -1,6 +1,7 @@
 import { databaseSettings } from '@holdfast/db';
 import { currencySchema, parseAmount, type Amount } from '@holdfast/events';
-import { portSetting, serviceSettings, urlSetting } from '@holdfast/service';
+import type { ProviderApi } from '@holdfast/providers';
+import { portSetting, serviceSettings, signingKeySetting, urlSetting } from '@holdfast/service';
 import { z } from 'zod';
 import type { Policy } from './books/model.ts';
 
@@ -24,13 +25,6 @@ const limitSetting = z
   })
   .default(new Map());
 
-const signingKey = z
-  .string()
-  .transform((secret) => secret.replace(/^whsec_/, ''))
-  .pipe(z.base64('must be base64, with or without whsec_ in front'))
-  .transform((base64) => Buffer.from(base64, 'base64'))
-  .refine((key) => key.length >= 24, 'must hold at least 24 bytes');
-
 export const ledgerSettings = z
   .object({
     ...serviceSettings.shape,
@@ -45,8 +39,9 @@ export const ledgerSettings = z
     NEW_ACCOUNT_STATUS: statusSchema.default('active'),
     START_PAUSED: pauseNameSchema.optional(),
     STALE_HOLD_HOURS: z.coerce.number().positive().default(72),
+    RETAIN_OUTBOX_DAYS: z.coerce.number().positive().optional(),
     NOTIFY_URL: urlSetting.optional(),
-    NOTIFY_SECRET: signingKey.optional(),
+    NOTIFY_SECRET: signingKeySetting.optional(),
     NOTIFY_KAFKA: z.stringbool().default(false),
     OUTBOX_TIMEOUT_MS: z.coerce.number().int().min(100).max(60_000).default(8000),
     OUTBOX_FIRST_RETRY_MS: z.coerce.number().int().min(10).default(1000),
@@ -72,7 +67,8 @@ export const ledgerSettings = z
 
 export type LedgerSettings = z.output<typeof ledgerSettings>;
 
-export const policyOf = (settings: LedgerSettings): Policy => ({
+export const policyOf = (settings: LedgerSettings, providers: Map<string, ProviderApi>): Policy => ({
+  modes: new Map([...providers].map(([name, { mode }]) => [name, mode])),
   min: settings.WITHDRAW_MIN,
   max: settings.WITHDRAW_MAX,
   daily: settings.WITHDRAW_DAILY_LIMIT,

@@ -11,6 +11,7 @@ import {
   listen,
   readSettings,
   serveHealth,
+  serveMetrics,
   servePort,
   SetupError,
   type Environment,
@@ -18,9 +19,12 @@ import {
   type Stop,
 } from '@holdfast/service';
 import { serveApi } from './api/serve-api.ts';
+import { serveConsole } from './api/serve-console.ts';
 import { consumeDeliveries } from './intake/consume-deliveries.ts';
 import { flagStaleHolds } from './intake/flag-stale-holds.ts';
 import { createLedgerPort } from './intake/ledger-port.ts';
+import { watchBacklog } from './metrics.ts';
+import { pruneMessages } from './outbox/prune-messages.ts';
 import { sendMessages } from './outbox/send-messages.ts';
 import { decisionSink, kafkaSink, webhookSink } from './outbox/sinks.ts';
 import { createPoster } from './posting/poster.ts';
@@ -37,10 +41,10 @@ export const startLedger = (
     const needsKafka = !localIngress || settings.NOTIFY_KAFKA || Boolean(env.KAFKA_BROKERS);
     const kafka = needsKafka ? readSettings(kafkaSettings, env) : undefined;
     const providers = loadApis(env);
-    const policy = policyOf(settings);
+    const policy = policyOf(settings, providers);
     if (
       policy.approvalAbove.size > 0 &&
-      [...providers.values()].every(({ approval }) => approval === 'inline')
+      [...providers.values()].every(({ approval }) => approval !== 'external')
     ) {
       throw new SetupError(
         'WITHDRAW_APPROVAL_ABOVE needs external approval: an inline request cannot wait for a person.',
@@ -77,14 +81,22 @@ export const startLedger = (
 
     const remoteIngress = connectPort(ingressContract, settings.INGRESS_INTERNAL_URL, secret);
     const ingress = localIngress ?? (() => remoteIngress);
-    const port = createLedgerPort(post, ingress, log);
+    const port = createLedgerPort(database, post, ingress, log);
     if (kafka) onStop(consumeDeliveries(kafka, secret, { port, post, log }));
     onStop(flagStaleHolds(database, post, settings.STALE_HOLD_HOURS * 3_600_000, log));
 
+    if (settings.RETAIN_OUTBOX_DAYS) onStop(pruneMessages(database.query, settings.RETAIN_OUTBOX_DAYS, log));
+
+    // A pool of its own, so that long reads take no connection from posting.
+    const reporting = openDatabase(settings.DATABASE_URL, { timeoutMs: 600_000 });
+    onStop(reporting.close);
     const app = createApp();
+    watchBacklog(database);
+    serveMetrics(app);
     if (!localIngress) app.use('/internal', servePort(ledgerContract, port, secret));
     serveHealth(app, () => database.query(sql`SELECT FROM ledger.balances LIMIT 0`), settings.SANDBOX);
-    serveApi(app, { ...database, post, policy, providers, ingress }, settings.API_TOKEN);
+    serveApi(app, { ...database, reporting, post, policy, providers, ingress }, settings.API_TOKEN);
+    serveConsole(app);
     onStop(await listen(app.use(...answerProblems(log)), settings.BIND_ADDRESS, settings.LEDGER_PORT));
     log.info({ port: settings.LEDGER_PORT }, 'Serving the API');
     return { port };

@@ -15,9 +15,9 @@ beforeAll(async () => {
   const provider = await startReceiver();
   h = await startInstance(
     {
-      ...{ NOTIFY_URL: app.url, NOTIFY_SECRET, NOTIFY_KAFKA: 'true' },
-      ...{ OUTBOX_FIRST_RETRY_MS: '20', OUTBOX_MAX_ATTEMPTS: '8', OUTBOX_TIMEOUT_MS: '5000' },
-      ...{ ABSTRAPAY_APPROVAL: 'external', ABSTRAPAY_API_URL: provider.url, WITHDRAW_APPROVAL_ABOVE: '0' },
+      NOTIFY_URL: app.url, NOTIFY_SECRET, NOTIFY_KAFKA: 'true',
+      OUTBOX_FIRST_RETRY_MS: '20', OUTBOX_MAX_ATTEMPTS: '8', OUTBOX_TIMEOUT_MS: '5000',
+      ABSTRAPAY_APPROVAL: 'external', ABSTRAPAY_API_URL: provider.url, WITHDRAW_APPROVAL_ABOVE: '0',
     },
     { kafkaBrokers: process.env.TEST_KAFKA },
   );

@@ -4,6 +4,8 @@ export interface AuditedDelivery {
   id: string;
   originalId: string | null;
   pending: boolean;
+  /** Its bytes are gone, so only its entries can be checked. */
+  pruned: boolean;
   /** What an inline request was told. */
   answer: string | null;
   /** What its bytes mean. Absent where it is ignored. */

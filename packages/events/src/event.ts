@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { amountSchema } from './amount.ts';
+import { claimSchema } from './claim.ts';
 
 const withdrawalFields = {
   withdrawalId: z.string(),
@@ -50,6 +51,7 @@ export const eventSchema = z.discriminatedUnion('kind', [
     retryable: z.boolean().optional(),
   }),
   envelope.extend({ kind: z.literal('cancellation'), ...withdrawalFields }),
+  envelope.extend({ kind: z.literal('payment'), paymentId: z.string(), mode: z.enum(['live', 'test']), account: z.string().optional(), currency: z.string(), claim: claimSchema }),
   envelope.extend({
     kind: z.literal('unpostable'),
     reason: z.enum([
@@ -57,7 +59,7 @@ export const eventSchema = z.discriminatedUnion('kind', [
       'invalid_amount',
       'missing_account',
       'unusable_id',
-      'ambiguous_fields',
+      'ambiguous_fields', 'unreadable_body',
     ]),
     detail: z.string(),
     /** What it would have been. With the fields below, this lets a person post it. */
@@ -71,6 +73,8 @@ export const eventSchema = z.discriminatedUnion('kind', [
 
 export type Event = z.output<typeof eventSchema>;
 export type EventOf<Kind extends Event['kind']> = Extract<Event, { kind: Kind }>;
+
+export const withdrawalIdOf = (event: Event): string | undefined => ('withdrawalId' in event ? event.withdrawalId : undefined);
 
 type Without<Union, Key extends PropertyKey> = Union extends unknown ? Omit<Union, Key> : never;
 

@@ -25,6 +25,9 @@ export const currencySchema = z
   .string()
   .regex(/^[A-Z][A-Z0-9]{2,11}$/, 'must be a code of 3 to 12 capitals and digits, such as USD');
 
+/** ISO 4217's code for none, for a delivery whose currency cannot be read. */
+export const NO_CURRENCY = 'XXX';
+
 /** Sorts by time, and never repeats, even after a database is restored. */
 export const newId = (): string => v7();
 

@@ -20,24 +20,30 @@ export const ledgerContract = {
   },
   /** The only way that an inline request is decided. */
   decide: { input: eventSchema, output: decisionSchema },
+  /** Those of some deliveries that have an open review. */
+  underReview: { input: z.object({ deliveryIds: z.array(z.string()) }), output: z.array(z.string()) },
 } satisfies Contract;
 
 export type LedgerPort = Port<typeof ledgerContract>;
 
-export const deliverySchema = z.object({
+export const deliverySummarySchema = z.object({
   id: z.string(),
   provider: z.string(),
   receivedAt: z.iso.datetime(),
   type: z.string().describe("The provider's name for the event."),
   verdict: z.enum(['first', 'duplicate', 'conflict', 'ignored']),
+  answer: z.string().nullable().describe('What an inline request was told: `approved`, or the denial.'),
+});
+
+export const deliverySchema = deliverySummarySchema.extend({
   originalId: z
     .string()
     .nullable()
     .describe('For a duplicate or a conflict, the delivery that took the key.'),
   pending: z.boolean().describe('True until the ledger has confirmed it.'),
   inline: z.boolean().describe('True for a withdrawal request whose reply was its decision.'),
-  answer: z.string().nullable().describe('What an inline request was told: `approved`, or the denial.'),
-  body: z.string().describe('The body as it arrived, with its signature masked.'),
+  body: z.string().nullable().describe('As it arrived, with its signature masked. Null once pruned.'),
+  copies: z.array(deliverySummarySchema).describe('The deliveries that share its key, itself included.'),
   event: eventSchema.nullable().describe('What the body means, read with the current settings.'),
 });
 
@@ -79,6 +85,7 @@ export const ingressContract = {
     ]),
     output: replayedSchema,
   },
+  search: { input: z.object({ text: z.string() }), output: z.array(deliverySummarySchema) },
   findDelivery: { input: z.object({ id: z.string() }), output: deliverySchema.nullable() },
   /** Hands the ledger each acknowledged event that could affect these accounts. */
   catchUp: { input: z.object({ accounts: z.array(z.string()) }), output: z.null() },

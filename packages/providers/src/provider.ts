@@ -1,12 +1,15 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Decision, Meaning } from '@holdfast/events';
 import type { Answer, Environment, Reply } from '@holdfast/service';
+import type { z } from 'zod';
 
 export type Approval = 'inline' | 'external';
 
 export interface Reading {
   /** The provider's name for the event. */
   type: string;
+  /** What a person would search for it by, such as a transaction hash. */
+  lookup?: string;
   /** Absent for an event that is none of Holdfast's business. */
   meaning?: Meaning;
 }
@@ -17,6 +20,8 @@ export interface Unauthentic {
 
 /** What ingress needs of a provider. */
 export interface Webhooks {
+  /** Whether its secret is set. What it once delivered can be read either way. */
+  isOn: boolean;
   /** Reads an authentic delivery, and says what is wrong with any other. */
   authenticate: (body: Buffer, headers: IncomingHttpHeaders) => Reading | Unauthentic;
   /** Reads a stored delivery again, in the approval mode that it arrived under. */
@@ -25,7 +30,8 @@ export interface Webhooks {
   mask: (body: Buffer) => string;
   acknowledged: Reply;
   unauthentic: Reply;
-  answer: (decision: Decision) => Reply;
+  /** The reply to an inline request. Absent where the provider sends none. */
+  answer?: (decision: Decision) => Reply;
 }
 
 export interface WidgetRequest {
@@ -36,17 +42,20 @@ export interface WidgetRequest {
   email?: string;
 }
 
-/** What the ledger needs of a provider. */
+/** What the ledger needs of a provider. Each part is absent where the provider has no such thing. */
 export interface ProviderApi {
-  approval: Approval;
-  /** Absent where it takes any. */
+  /** How its withdrawal requests are answered. */
+  approval?: Approval;
   currencies?: string[];
-  sendDecision: (withdrawalId: string, decision: Decision, signal: AbortSignal) => Promise<Answer>;
+  /** Whether this ledger takes its live events or its test events. */
+  mode?: 'live' | 'test';
+  sendDecision?: (withdrawalId: string, decision: Decision, signal: AbortSignal) => Promise<Answer>;
   /** Gives the URL that opens the widget. */
-  openWidget: (request: WidgetRequest, signal: AbortSignal) => Promise<string>;
+  openWidget?: (request: WidgetRequest, signal: AbortSignal) => Promise<string>;
 }
 
 export interface Provider {
+  settings: z.ZodObject;
   webhooks: (env: Environment) => Webhooks;
   api: (env: Environment) => ProviderApi;
 }

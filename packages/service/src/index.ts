@@ -1,3 +1,4 @@
+export * from './assets.ts';
 export * from './batcher.ts';
 export * from './http/internal.ts';
 export * from './http/post-json.ts';
@@ -6,5 +7,6 @@ export * from './http/server.ts';
 export * from './lifecycle.ts';
 export * from './log.ts';
 export * from './memory.ts';
+export * from './metrics.ts';
 export * from './repeat.ts';
 export * from './settings.ts';

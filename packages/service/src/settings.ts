@@ -23,6 +23,14 @@ export const urlSetting = z.url({
   error: (issue) => (issue.input === undefined ? undefined : 'must be an http:// or https:// URL'),
 });
 
+/** A Standard Webhooks secret. */
+export const signingKeySetting = z
+  .string()
+  .transform((secret) => secret.replace(/^whsec_/, ''))
+  .pipe(z.base64('must be base64, with or without whsec_ in front'))
+  .transform((base64) => Buffer.from(base64, 'base64'))
+  .refine((key) => key.length >= 16, 'must hold at least 16 bytes');
+
 export const serviceSettings = z.object({
   BIND_ADDRESS: z.string().default('127.0.0.1'),
   LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),

@@ -6,7 +6,7 @@ CREATE TYPE "ingress"."verdict" AS ENUM ('first', 'duplicate', 'conflict', 'igno
 
 CREATE TYPE "ledger"."book" AS ENUM ('available', 'held', 'provider', 'operator', 'transfers');
 
-CREATE TYPE "ledger"."entry_kind" AS ENUM ('deposit', 'hold', 'release', 'payout', 'capture', 'adjustment', 'transfer', 'reversal');
+CREATE TYPE "ledger"."entry_kind" AS ENUM ('deposit', 'hold', 'release', 'payout', 'capture', 'adjustment', 'transfer', 'reversal', 'refund', 'dispute');
 
 CREATE TYPE "ledger"."outcome" AS ENUM ('posted', 'parked', 'noted');
 
@@ -27,7 +27,8 @@ CREATE TABLE "ingress"."deliveries" (
     "answer" TEXT,
     "provider" TEXT NOT NULL,
     "type" TEXT NOT NULL,
-    "body" BYTEA NOT NULL,
+    "lookup" BIGINT,
+    "body" BYTEA,
 
     CONSTRAINT "deliveries_pkey" PRIMARY KEY ("id")
 );
@@ -134,6 +135,7 @@ CREATE TABLE "ledger"."reviews" (
     "account" TEXT,
     "currency" TEXT,
     "holdId" UUID,
+    "paymentId" UUID,
     "deliveryId" UUID,
     "callId" UUID,
     "event" TEXT,
@@ -200,11 +202,42 @@ CREATE TABLE "ledger"."tokens" (
     CONSTRAINT "tokens_pkey" PRIMARY KEY ("name")
 );
 
+CREATE TABLE "ledger"."payments" (
+    "id" UUID NOT NULL,
+    "key" UUID NOT NULL,
+    "account" TEXT,
+    "currency" TEXT NOT NULL,
+    "deposit" DECIMAL(60,18) NOT NULL,
+    "refund" DECIMAL(60,18) NOT NULL,
+    "dispute" DECIMAL(60,18) NOT NULL,
+    "claims" TEXT NOT NULL,
+
+    CONSTRAINT "payments_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "ledger"."activity" (
+    "minute" TIMESTAMPTZ(3) NOT NULL,
+    "writer" INTEGER NOT NULL,
+    "currency" TEXT NOT NULL,
+    "events" INTEGER NOT NULL,
+    "lagMs" DOUBLE PRECISION NOT NULL,
+    "moneyIn" DECIMAL(60,18) NOT NULL,
+    "moneyOut" DECIMAL(60,18) NOT NULL,
+
+    CONSTRAINT "activity_pkey" PRIMARY KEY ("minute","writer","currency")
+);
+
+CREATE INDEX "deliveries_lookup_idx" ON "ingress"."deliveries"("lookup");
+
+CREATE INDEX "deliveries_originalId_idx" ON "ingress"."deliveries"("originalId") WHERE ("originalId" IS NOT NULL);
+
 CREATE INDEX "pending_account_deliveryId_idx" ON "ingress"."pending"("account", "deliveryId");
 
 CREATE UNIQUE INDEX "balances_account_currency_key" ON "ledger"."balances"("account", "currency");
 
 CREATE INDEX "entries_reference_idx" ON "ledger"."entries"("reference") WHERE ("byCall" = true);
+
+CREATE INDEX "entries_holdId_idx" ON "ledger"."entries"("holdId") WHERE ("holdId" IS NOT NULL);
 
 CREATE UNIQUE INDEX "entries_balanceId_version_key" ON "ledger"."entries"("balanceId", "version");
 
@@ -228,6 +261,8 @@ CREATE INDEX "reviews_holdId_idx" ON "ledger"."reviews"("holdId");
 
 CREATE INDEX "reviews_deliveryId_idx" ON "ledger"."reviews"("deliveryId");
 
+CREATE INDEX "reviews_paymentId_idx" ON "ledger"."reviews"("paymentId");
+
 CREATE INDEX "outbox_sink_dueAt_idx" ON "ledger"."outbox"("sink", "dueAt") WHERE (state = ANY (ARRAY['pending'::text, 'sending'::text]));
 
 CREATE INDEX "outbox_dead_idx" ON "ledger"."outbox"("id") WHERE ("state" = 'dead');
@@ -236,5 +271,9 @@ CREATE INDEX "outbox_holdId_idx" ON "ledger"."outbox"("holdId") WHERE ("holdId" 
 
 CREATE UNIQUE INDEX "calls_idempotencyKey_key" ON "ledger"."calls"("idempotencyKey");
 
+CREATE INDEX "calls_path_idx" ON "ledger"."calls"("path") WHERE (path ~~ '/v1/withdrawals/%'::text);
+
 CREATE UNIQUE INDEX "tokens_hash_key" ON "ledger"."tokens"("hash");
+
+CREATE UNIQUE INDEX "payments_key_key" ON "ledger"."payments"("key");
 

@@ -34,8 +34,7 @@ export async function verify(env: Environment): Promise<Verification> {
     INGRESS_DATABASE_URL = DATABASE_URL,
     LEDGER_DATABASE_URL = DATABASE_URL,
   } = readSettings(auditSettings, env);
-  // Reading stored bytes needs no secret.
-  const providers = loadWebhooks({ ...env, ABSTRAPAY_SECRET: 'unused', ABSTRAPAY_APPROVAL: undefined });
+  const providers = loadWebhooks(env);
   const [inboxDatabase, ledgerDatabase] = [open(INGRESS_DATABASE_URL), open(LEDGER_DATABASE_URL)];
   const result: Verification = { entries: 0, deliveries: 0, problems: 0, findings: [] };
   const progress = createProgress();

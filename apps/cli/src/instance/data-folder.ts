@@ -63,9 +63,9 @@ export const localUrls = (env: Environment): { INGRESS_URL: string; LEDGER_URL: 
 
 /** While an instance runs, this file lets the other commands find it. */
 export function publishInstance(folder: string, env: Environment, onStop: OnStop): void {
-  const { DATABASE_URL, API_TOKEN, ABSTRAPAY_AMOUNT_FIELD } = env;
+  const { DATABASE_URL, API_TOKEN, ABSTRAPAY_AMOUNT_FIELD, STRIPE_ACCOUNT_KEY } = env;
   const path = join(folder, INSTANCE_FILE);
-  writePrivate(path, JSON.stringify({ ...localUrls(env), DATABASE_URL, API_TOKEN, ABSTRAPAY_AMOUNT_FIELD }));
+  writePrivate(path, JSON.stringify({ ...localUrls(env), DATABASE_URL, API_TOKEN, ABSTRAPAY_AMOUNT_FIELD, STRIPE_ACCOUNT_KEY }));
   onStop(() => Promise.resolve(rmSync(path, { force: true })));
 }
 

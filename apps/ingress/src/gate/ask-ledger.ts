@@ -16,8 +16,7 @@ export function createGate(ledger: LedgerPort, catchUp: CatchUp, query: Query): 
     run: (answers) =>
       query(sql`
         UPDATE ingress.deliveries SET answer = row.answer FROM ${unnest({ id: 'uuid', answer: 'text' }, answers)}
-        WHERE deliveries.id = row.id uuid, answer text)
-        WHERE deliveries.id = given.id AND deliveries.id = ANY (${answers.map(({ id }) => id)}::uuid[])`),
+        WHERE deliveries.id = row.id AND deliveries.id = ANY (${answers.map(({ id }) => id)}::uuid[])`),
     maxBatch: 1000,
     maxQueued: MAX_IN_FLIGHT,
   });

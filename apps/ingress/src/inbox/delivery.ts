@@ -10,6 +10,7 @@ export interface Arrival {
 /** An authentic webhook on its way to the inbox. */
 export interface Delivery extends Arrival {
   type: string;
+  lookup?: string;
   body: Buffer;
   /** Absent where it is ignored. */
   event?: Event;
@@ -30,13 +31,14 @@ export interface StoredDelivery {
   originalId: string | null;
   inline: boolean;
   answer: string | null;
-  body: Buffer;
+  /** Null once pruned. */
+  body: Buffer | null;
 }
 
 /** Gives the event that a stored delivery had when it arrived. */
 export function reread(providers: Map<string, Webhooks>, stored: StoredDelivery): Event | undefined {
   const { id, provider, receivedAt, verdict, originalId, inline, body } = stored;
-  const meaning = providers.get(provider)?.read(body, inline ? 'inline' : 'external').meaning;
+  const meaning = body && providers.get(provider)?.read(body, inline ? 'inline' : 'external').meaning;
   if (!meaning) return undefined;
   const event = eventOf({ id, provider, receivedAtMs: receivedAt.getTime() }, meaning);
   return verdict === 'conflict' && originalId ? { ...event, conflictsWith: originalId } : event;

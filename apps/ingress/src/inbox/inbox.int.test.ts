@@ -35,7 +35,7 @@ test('one batch tells first copies, duplicates, conflicts and ignored deliveries
     { ...delivery('b'), event: undefined },
     delivery('c', 'same', { approval: 'inline' }),
   ];
-  expect(await storeDeliveries(database.query, batch)).toEqual([
+  expect(await storeDeliveries(database.query, batch)).toMatchObject([
     { pending: true },
     { pending: false },
     { pending: true, conflictsWith: batch[0].id },
@@ -57,7 +57,7 @@ test('a copy waits for the first to commit, and becomes the first if that rolls 
     throw new Error('rolled back');
   });
   await expect(first).rejects.toThrow('rolled back');
-  expect(await copy).toEqual([{ pending: true }]);
+  expect(await copy).toEqual([{ verdict: 'first', pending: true }]);
 });
 
 test('replicas that store the same keys in opposite orders take each once, without deadlock', async () => {

@@ -32,6 +32,8 @@ export function pendingList(query: Query, providers: Map<string, Webhooks>): Pen
           query,
           sql`SELECT "deliveryId" FROM ingress.pending WHERE ${condition} AND "deliveryId" > ${after}`,
         );
+        // A replay can mark a delivery in the moment that it is pruned. Its first receipt stands.
+        await confirm(rows.filter(({ body }) => !body).map(({ id }) => id));
         if (rows.length > 0) yield rows.flatMap((row) => reread(providers, row) ?? []);
         after = more;
       }

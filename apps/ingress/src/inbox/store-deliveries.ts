@@ -1,8 +1,9 @@
-import { sql, unnest, type Query } from '@holdfast/db';
-import type { Event } from '@holdfast/events';
+import { sql, unnest, type Query, type Sql } from '@holdfast/db';
+import { excerpt, type Event } from '@holdfast/events';
 import type { Delivery } from './delivery.ts';
 
 export interface Stored {
+  verdict: string;
   /** Whether the ledger has yet to hear of it. */
   pending: boolean;
   conflictsWith?: string;
@@ -12,8 +13,11 @@ export interface Stored {
 export const ANY_ACCOUNT = '';
 
 const COLUMNS = {
- ...{ id: 'uuid', provider: 'text', ms: 'float8', type: 'text', start: 'int', size: 'int' },
+ id: 'uuid', provider: 'text', ms: 'float8', type: 'text', lookup: 'text', start: 'int', size: 'int',
  ...{ key: 'uuid', digest: 'uuid', approval: 'text', account: 'text' } };
+
+/** Eight bytes index faster than a transaction hash does. Hex comes in either case. */
+export const lookupHash = (text: Sql): Sql => sql`hashtextextended(lower(${text} COLLATE "C"), 0)`;
 
 export function affectedAccount(event: Event): string | undefined {
   return event.kind === 'unpostable' ? undefined : (event.account ?? ANY_ACCOUNT);
@@ -27,11 +31,12 @@ export async function storeDeliveries(query: Query, deliveries: Delivery[]): Pro
   // The bodies travel as one binary parameter, which spares encoding them.
   const bodies = Buffer.concat(deliveries.map(({ body }) => body));
   let end = 0;
-  const rows = deliveries.map(({ id, provider, receivedAtMs, type, body, event }) => ({
+  const rows = deliveries.map(({ id, provider, receivedAtMs, type, lookup, body, event }) => ({
     id,
     provider,
     ms: receivedAtMs,
     type,
+    lookup: lookup && excerpt(lookup, 255),
     start: (end += body.length) - body.length + 1,
     size: body.length,
     key: event?.key,
@@ -60,9 +65,9 @@ export async function storeDeliveries(query: Query, deliveries: Delivery[]): Pro
         WHEN claimed.digest = arrived.digest THEN 'duplicate'
         ELSE 'conflict' END AS verdict) AS judgement
     ), stored AS (
-      INSERT INTO ingress.deliveries (id, provider, "receivedAt", type, verdict, "originalId", inline, body)
+      INSERT INTO ingress.deliveries (id, provider, "receivedAt", type, verdict, "originalId", inline, lookup, body)
       SELECT id, provider, to_timestamp(ms / 1000), type, verdict::ingress.verdict, "originalId",
-        approval IS NOT DISTINCT FROM 'inline', substring(${bodies}::bytea FROM start FOR size)
+        approval IS NOT DISTINCT FROM 'inline', ${lookupHash(sql`lookup`)}, substring(${bodies}::bytea FROM start FOR size)
       FROM judged
     ), marked AS (
       INSERT INTO ingress.pending ("deliveryId", account) SELECT id, account FROM judged WHERE pending
@@ -71,7 +76,7 @@ export async function storeDeliveries(query: Query, deliveries: Delivery[]): Pro
 
   const byId = new Map(exceptions.map((row) => [row.id, row]));
   return deliveries.map(({ id }) => {
-    const { pending = true, verdict, originalId } = byId.get(id) ?? {};
-    return { pending, conflictsWith: verdict === 'conflict' ? originalId : undefined };
+    const { pending = true, verdict = 'first', originalId } = byId.get(id) ?? {};
+    return { verdict, pending, conflictsWith: verdict === 'conflict' ? originalId : undefined };
   });
 }

@@ -5,6 +5,7 @@ import type { Request, Response } from 'express';
 import type { Gate } from '../gate/ask-ledger.ts';
 import { eventOf } from '../inbox/delivery.ts';
 import type { Inbox } from '../inbox/inbox.ts';
+import * as metrics from '../metrics.ts';
 import type { Relay } from '../relay/relay-fresh.ts';
 import type { ReadBody } from './read-body.ts';
 import type { Refusals } from './refusals.ts';
@@ -36,20 +37,22 @@ export function handleWebhook(provider: string, webhooks: Webhooks, receiver: Re
       return webhooks.unauthentic;
     }
 
-    const { type, meaning } = reading;
+    const { type, lookup, meaning } = reading;
     const id = newId();
     const event = meaning && eventOf({ id, provider, receivedAtMs }, meaning);
     const isInline = event?.approval === 'inline';
-    const { pending, conflictsWith } = await inbox.submit(
-      { id, provider, receivedAtMs, type, body, event },
+    const { verdict, pending, conflictsWith } = await inbox.submit(
+      { id, provider, receivedAtMs, type, lookup, body, event },
       isInline,
     );
-    log.debug({ deliveryId: id, type }, 'Stored a delivery');
+    log.debug({ deliveryId: id, type, verdict }, 'Stored a delivery');
+    metrics.deliveries.inc({ provider, outcome: verdict === 'first' && event?.kind === 'unpostable' ? 'unpostable' : verdict });
 
     if (event && conflictsWith) event.conflictsWith = conflictsWith;
-    if (isInline) return webhooks.answer(await gate(event));
     if (event && pending) relay.offer(event);
-    return webhooks.acknowledged;
+    const decided = isInline && webhooks.answer?.(await gate(event));
+    (decided ? metrics.gateSeconds : metrics.replySeconds).observe((Date.now() - receivedAtMs) / 1000);
+    return decided || webhooks.acknowledged;
   }
 
   return async (request: Request, response: Response): Promise<void> => {

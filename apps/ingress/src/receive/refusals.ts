@@ -2,6 +2,7 @@ import { sql, type Query } from '@holdfast/db';
 import { excerpt, type RefusalSample } from '@holdfast/events';
 import { repeat, type Log, type Stop } from '@holdfast/service';
 import type { Request } from 'express';
+import { refusals } from '../metrics.ts';
 
 const MAX_SAMPLES = 5;
 
@@ -51,6 +52,7 @@ export function countRefusals(query: Query, log: Log): Refusals {
       const tally = tallies.get(provider + cause) ?? { provider, cause, count: 0, samples: [] };
       tallies.set(provider + cause, tally);
       tally.count += 1;
+      refusals.inc({ provider, cause });
       if (tally.samples.length < MAX_SAMPLES) tally.samples.unshift(sampleOf(request));
     },
     stop: () =>

@@ -21,7 +21,7 @@ export function webhookApp(
   const app = createApp();
   const guards = sandbox ? [] : [refusePlayMoney];
   for (const [name, webhooks] of providers) {
-    app.post(`/webhooks/${name}`, ...guards, handleWebhook(name, webhooks, receiver));
+    if (webhooks.isOn) app.post(`/webhooks/${name}`, ...guards, handleWebhook(name, webhooks, receiver));
   }
   serveHealth(app, checkReady, sandbox);
   return app.use(...answerProblems(receiver.log));

@@ -7,7 +7,7 @@ import {
   receiptRecords,
   type KafkaSettings,
 } from '@holdfast/broker';
-import type { Event } from '@holdfast/events';
+import { withdrawalIdOf, type Event } from '@holdfast/events';
 import { sparingly, type Log } from '@holdfast/service';
 import type { PendingList } from '../inbox/pending.ts';
 import type { Link } from './link.ts';
@@ -16,7 +16,7 @@ import type { Link } from './link.ts';
 const MAX_EVENTS_PER_RECORD = 100;
 
 const routingKey = (event: Event) =>
-  event.account ?? ('withdrawalId' in event ? event.withdrawalId : undefined) ?? event.key;
+  event.account ?? withdrawalIdOf(event) ?? event.key;
 
 /** One account's events always share a partition, in order. */
 function packByPartition(events: Event[], partitions: number) {

@@ -8,18 +8,18 @@ export const hashToken = (secret: string): string => hash('sha256', secret);
 
 export const ADMIN = 'admin';
 
-interface Holder {
+export interface Holder {
   name: string;
   hash: string;
   scopes: string[];
 }
 
-/** The function returned gives the name of the token in an `Authorization` header, if it has the scope. */
+/** The function returned gives the holder of the token in an `Authorization` header, if it has the scope. */
 export function authenticator(
   query: Query,
   adminToken: string,
-): (header: string | undefined, scope: Scope) => Promise<string> {
-  const adminHash = hashToken(adminToken);
+): (header: string | undefined, scope: Scope) => Promise<Holder> {
+  const admin = { name: ADMIN, hash: hashToken(adminToken), scopes: ['read', 'spend', 'operate', ADMIN] };
   // Asked each time, so that revoking works at once on all replicas.
   const lookups = createBatcher<string, Holder | undefined>({
     async run(hashes) {
@@ -36,11 +36,11 @@ export function authenticator(
   return async (header, scope) => {
     const secret = /^Bearer +(.+)$/i.exec(header ?? '')?.[1];
     const given = secret && hashToken(secret);
-    if (given === adminHash) return ADMIN;
+    if (given === admin.hash) return admin;
     const holder = given && (await lookups.submit(given));
     if (!holder)
       throw new Problem(401, 'unauthorized', 'Send a valid token as "Authorization: Bearer <token>".');
-    if (scope === 'read' || holder.scopes.includes(scope)) return holder.name;
+    if (scope === 'read' || holder.scopes.includes(scope)) return holder;
     throw new Problem(
       403,
       'forbidden',

@@ -11,11 +11,17 @@ export const accountRef = { account: idSchema, currency: currencySchema };
 
 export const providerField = z.string().default('abstrapay');
 
+export function providerNamed({ providers }: Services, name: string) {
+  const provider = providers.get(name);
+  if (provider) return provider;
+  throw new Problem(400, 'invalid_request', `provider: must be one of ${[...providers.keys()].join(', ')}`);
+}
+
 /** The provider that a request names, which must deal in its currency. */
-export function providerFor({ providers }: Services, body: { provider: string; currency: string }) {
-  const provider = providers.get(body.provider);
-  if (!provider)
-    throw new Problem(400, 'invalid_request', `provider: must be one of ${[...providers.keys()].join(', ')}`);
+export function providerFor(services: Services, body: { provider: string; currency: string }) {
+  const provider = providerNamed(services, body.provider);
+  // Such a provider's payments come in pieces, which only its own events can put together.
+  if (!provider.approval) throw new Problem(400, 'invalid_request', `provider: ${body.provider} has no withdrawals, and nothing can be recorded for it by hand`);
   if (provider.currencies?.includes(body.currency) === false) {
     throw new Problem(
       400,

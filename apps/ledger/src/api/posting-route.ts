@@ -51,12 +51,12 @@ function idempotent(input: Input, { needs, decide }: Plan<unknown>, status: numb
   }
 
   return {
-    needs: { ...needs, calls: [key] },
+    needs: { calls: [key], ...needs },
     decide(books) {
       const first = books.call(key);
       if (!first) {
         const reply = replyTo(books);
-        books.recordCall({ ...call, status: reply.status, response: reply.json });
+        books.recordCall({ ...call, at: books.now, status: reply.status, response: reply.json });
         return reply;
       }
       if (first.path === call.path && first.request === call.request)

@@ -1,6 +1,6 @@
+import type { Writable } from 'node:stream';
 import type { Database } from '@holdfast/db';
-import type { IngressPort } from '@holdfast/events';
-import { toJson } from '@holdfast/events';
+import { toJson, type IngressPort } from '@holdfast/events';
 import type { ProviderApi } from '@holdfast/providers';
 import type { Reply } from '@holdfast/service';
 import { z } from 'zod';
@@ -11,6 +11,8 @@ export const scopeSchema = z.enum(['read', 'spend', 'operate']);
 export type Scope = z.output<typeof scopeSchema> | 'admin';
 
 export interface Services extends Database {
+  /** For reads that may take minutes. */
+  reporting: Database;
   post: Post;
   policy: Policy;
   providers: Map<string, ProviderApi>;
@@ -26,6 +28,7 @@ export interface Spec<Params = z.ZodObject, Query = z.ZodObject, Body = z.ZodObj
   params?: Params;
   query?: Query;
   body?: Body;
+  bodyLimit?: string;
   status?: number;
   reply: Result;
 }
@@ -35,12 +38,17 @@ export interface Input<Params = z.ZodObject, Query = z.ZodObject, Body = z.ZodOb
   query: z.output<Query>;
   body: z.output<Body>;
   /** What identifies the call in the audit log. */
-  caller: { token: string; method: string; path: string; idempotencyKey?: string };
+  caller: { token: string; scopes: string[]; method: string; path: string; idempotencyKey?: string };
 }
 
-export interface Route extends Spec {
+export interface Download {
+  contentType: string;
+  writeTo: (response: Writable) => Promise<void>;
+}
+
+export interface Route extends Spec<z.ZodObject, z.ZodObject, z.ZodObject, z.ZodType | 'download'> {
   needsIdempotencyKey: boolean;
-  serve: (input: Input, services: Services) => Promise<Reply>;
+  serve: (input: Input, services: Services) => Promise<Reply | Download>;
 }
 
 /** A route that moves no money. */

@@ -1,6 +1,9 @@
 import { accountRoutes } from './routes/accounts.ts';
 import { deadLetterRoutes } from './routes/dead-letters.ts';
 import { entryRoutes } from './routes/entries.ts';
+import { exportRoutes } from './routes/exports.ts';
+import { importsRoutes } from './routes/imports.ts';
+import { insightRoutes } from './routes/insight.ts';
 import { orderRoutes } from './routes/orders.ts';
 import { pauseRoutes } from './routes/pause.ts';
 import { recordRoutes } from './routes/records.ts';
@@ -21,6 +24,9 @@ export const routes = [
   ...reviewRoutes,
   ...recordRoutes,
   ...deadLetterRoutes,
+  ...exportRoutes,
+  ...importsRoutes,
+  ...insightRoutes,
   ...pauseRoutes,
   ...replayRoutes,
   ...statusRoutes,

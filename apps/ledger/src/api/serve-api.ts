@@ -2,11 +2,12 @@ import { isUsableId } from '@holdfast/events';
 import { Problem, send, sendProblem } from '@holdfast/service';
 import express, { type Express, type Request, type RequestHandler } from 'express';
 import { z } from 'zod';
-import { authenticator } from './authenticate.ts';
+import { authenticator, type Holder } from './authenticate.ts';
 import { openApiDocument } from './openapi.ts';
 import type { Route, Services } from './route.ts';
 import { routes } from './routes.ts';
 
+const STALLED_DOWNLOAD_MS = 120_000;
 const NOTHING = z.strictObject({});
 
 function parse(schema: z.ZodObject = NOTHING, value: unknown = {}) {
@@ -27,12 +28,14 @@ function idempotencyKeyOf(request: Request) {
 function handlerOf(route: Route, template: string, services: Services): RequestHandler {
   return async (request, response) => {
     const params = parse(route.params, request.params);
+    const { name, scopes } = response.locals.holder as Holder;
     const caller = {
-      token: response.locals.token as string,
+      token: name,
+      scopes,
       method: request.method,
       // Spelt one way, however the client escaped it.
-      path: template.replace(/\{(\w+)\}/g, (_, name: string) =>
-        encodeURIComponent(String(request.params[name])),
+      path: template.replace(/\{(\w+)\}/g, (_, part: string) =>
+        encodeURIComponent(String(request.params[part])),
       ),
       idempotencyKey: route.needsIdempotencyKey ? idempotencyKeyOf(request) : undefined,
     };
@@ -43,21 +46,25 @@ function handlerOf(route: Route, template: string, services: Services): RequestH
       caller,
     };
     const reply = await route.serve(input, services);
-    if (reply.status < 400) send(response, reply);
+    if ('writeTo' in reply) {
+      // A reader that stops reading must not keep its snapshot. A failure cuts the connection, which it will notice.
+      response.setTimeout(STALLED_DOWNLOAD_MS).setHeader('content-type', reply.contentType);
+      await reply.writeTo(response);
+    } else if (reply.status < 400) send(response, reply);
     else sendProblem(response, reply);
   };
 }
 
 export function serveApi(app: Express, services: Services, adminToken: string): void {
   const authenticate = authenticator(services.query, adminToken);
-  const readJson = express.json({ type: () => true, limit: '16kb' });
 
   for (const route of routes) {
     const [method = '', template = ''] = route.route.split(' ');
     const authorize: RequestHandler = async (request, response, next) => {
-      response.locals.token = await authenticate(request.headers.authorization, route.scope);
+      response.locals.holder = await authenticate(request.headers.authorization, route.scope);
       next();
     };
+    const readJson = express.json({ type: () => true, limit: route.bodyLimit ?? '16kb' });
     const verb = method.toLowerCase() as 'get' | 'post' | 'put' | 'delete';
     app[verb](
       template.replace(/\{(\w+)\}/g, ':$1'),

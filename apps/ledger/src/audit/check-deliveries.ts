@@ -11,6 +11,7 @@ import {
 import type { AccountRef, Entry, Fact } from '../books/model.ts';
 import { conflictKey, isSameFact } from '../rules/apply-event.ts';
 import type { Auditor } from './auditor.ts';
+import { checkPayments } from './check-payments.ts';
 
 const LAST_ID = 'ffffffff-ffff-ffff-ffff-ffffffffffff';
 const PAGE_ROWS = 5000;
@@ -39,6 +40,7 @@ const POSTS_AS: Partial<Record<Event['kind'], Entry['kind']>> = {
 
 function findMismatch(event: Event | undefined, entries: Posted[]) {
   if (!event || event.kind === 'unpostable') return 'its bytes give no event that moves money';
+  if (event.kind === 'payment') return undefined;
   const own = entries.filter(({ kind }) => kind !== 'release');
   if (own.some(({ kind }) => kind !== POSTS_AS[event.kind])) return `it is a ${event.kind}`;
   if (!POSTS_AS[event.kind]) return undefined;
@@ -120,7 +122,8 @@ export async function checkDeliveries(query: Query, inbox: InboxAudit, auditor: 
     const unposted: Event[] = [];
     const copies = [];
     for (const delivery of page) {
-      const { id, event } = delivery;
+      const { id, event, pruned } = delivery;
+      if (pruned) continue;
       const entries = posted.get(id) ?? [];
       if (entries.length === 0) {
         if (event && needsResult(delivery)) unposted.push(event);
@@ -131,6 +134,7 @@ export async function checkDeliveries(query: Query, inbox: InboxAudit, auditor: 
         auditor.found('amount_matches_bytes', `Delivery ${id} does not match its entries: ${mismatch}`);
       if (delivery.originalId) copies.push(delivery);
     }
+    await checkPayments(query, page.flatMap(({ event }) => (event?.kind === 'payment' ? event : [])), auditor);
     await checkUnposted(query, unposted, auditor);
     await checkPostedOnce(query, copies, auditor);
     auditor.checked('deliveries', page.length);

@@ -1,4 +1,4 @@
-import { newId, type Amount } from '@holdfast/events';
+import { newId, type Amount, type Event } from '@holdfast/events';
 import {
   causeId,
   type AccountRef,
@@ -9,6 +9,7 @@ import {
   type Fact,
   type Hold,
   type Message,
+  type Payment,
   type Policy,
   type Review,
   type Status,
@@ -19,6 +20,7 @@ export interface Loaded {
   balances: Balance[];
   facts: Fact[];
   holds: Hold[];
+  payments: Payment[];
   reviews: Review[];
   messages: Message[];
   calls: Call[];
@@ -33,6 +35,9 @@ interface Changes {
   entries: Entry[];
   facts: Fact[];
   holds: Set<Hold>;
+  payments: Set<Payment>;
+  /** The events that were new. */
+  events: Event[];
   reviews: Set<Review>;
   messages: Set<Message>;
   calls: Call[];
@@ -57,6 +62,8 @@ export class Books {
     entries: [],
     facts: [],
     holds: new Set(),
+    payments: new Set(),
+    events: [],
     reviews: new Set(),
     messages: new Set(),
     calls: [],
@@ -73,6 +80,7 @@ export class Books {
   readonly #facts: Map<string, Fact>;
   readonly #holds = new Map<string, Hold>();
   readonly #withdrawals = new Map<string, Hold>();
+  readonly #payments: Map<string, Payment>;
   readonly #reviews: Review[];
   readonly #messages: Message[];
   readonly #calls: Map<string | null, Call>;
@@ -87,6 +95,7 @@ export class Books {
     this.postingPaused = loaded.pauses.some(({ name }) => name === 'posting');
     this.#balances = new Map(loaded.balances.map((row) => [accountKey(row), row]));
     this.#facts = new Map(loaded.facts.map((row) => [row.key, row]));
+    this.#payments = new Map(loaded.payments.map((row) => [row.key, row]));
     this.#reviews = loaded.reviews;
     this.#messages = loaded.messages;
     this.#calls = new Map(loaded.calls.map((row) => [row.idempotencyKey, row]));
@@ -180,17 +189,15 @@ export class Books {
 
   addHold(fields: Pick<Hold, 'kind' | 'currency'> & Partial<Hold>): Hold {
     const hold: Hold = {
-      ...{
-        id: newId(),
+      id: newId(),
         createdAt: this.now,
         updatedAt: this.now,
         state: 'unknown',
         answered: false,
         idless: false,
         staleAt: null,
-      },
-      ...{ origin: null, provider: null, providerId: null, reference: null, account: null, amount: null },
-      ...{ paid: null, denial: null, address: null, mergedInto: null },
+      origin: null, provider: null, providerId: null, reference: null, account: null, amount: null,
+      paid: null, denial: null, address: null, mergedInto: null,
       ...fields,
     };
     return this.changeHold(hold, {});
@@ -204,6 +211,16 @@ export class Books {
     this.changes.holds.add(hold);
     this.revision += 1;
     return changed;
+  }
+
+  payment(key: string): Payment | undefined {
+    return this.#payments.get(key);
+  }
+
+  putPayment(payment: Payment, fields: Partial<Payment>): void {
+    this.#payments.set(payment.key, Object.assign(payment, fields));
+    this.changes.payments.add(payment);
+    this.revision += 1;
   }
 
   openReviews(matches: (review: Review) => boolean): Review[] {
@@ -223,8 +240,8 @@ export class Books {
 
   queue(fields: Pick<Message, 'sink' | 'payload' | 'account'> & Partial<Message>): void {
     const message: Message = {
-      ...{ id: newId(), createdAt: this.now, dueAt: this.now, attempts: 0, state: 'pending' },
-      ...{ holdId: null, approves: false, lastError: null },
+      id: newId(), createdAt: this.now, dueAt: this.now, attempts: 0, state: 'pending',
+      holdId: null, approves: false, lastError: null,
       ...fields,
     };
     if (message.holdId) this.#messages.push(message);

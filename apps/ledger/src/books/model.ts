@@ -5,6 +5,7 @@ export type Balance = Row<Models.Balance>;
 export type Entry = Row<Models.Entry>;
 export type Fact = Row<Models.Fact>;
 export type Hold = Row<Models.Hold>;
+export type Payment = Row<Models.Payment>;
 export type Review = Row<Models.Review>;
 export type Message = Row<Models.Message>;
 export type Call = Row<Models.Call>;
@@ -44,6 +45,8 @@ export interface Policy {
   daily: Limit;
   approvalAbove: Limit;
   defaultStatus: Status;
+  /** For the providers that have a test mode, which of their events are taken. */
+  modes: ReadonlyMap<string, 'live' | 'test' | undefined>;
   /** The sinks that ledger events go to. */
   sinks: ('webhook' | 'kafka')[];
 }

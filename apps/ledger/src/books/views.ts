@@ -34,7 +34,7 @@ const bookSchema = z.enum(['available', 'held', 'provider', 'operator', 'transfe
 export const entrySchema = z
   .object({
     id: z.string(),
-    kind: z.enum(['deposit', 'hold', 'release', 'payout', 'capture', 'adjustment', 'transfer', 'reversal']),
+    kind: z.enum(['deposit', 'hold', 'release', 'payout', 'capture', 'adjustment', 'transfer', 'reversal', 'refund', 'dispute']),
     account: z.string(),
     currency: z.string(),
     amount: amountSchema.describe('Always above zero. It moved from `debit` to `credit`.'),
@@ -59,11 +59,11 @@ export function entryView(ref: AccountRef, entry: Entry): z.output<typeof entryS
   const { kind, amount, debit, credit, postedAt, occurredAt, holdId, provider, fee, reference, category } =
     entry;
   return {
-    ...{ id: entryId(entry), kind, account: ref.account, currency: ref.currency, amount, debit, credit },
-    ...{ balance: balanceView(ref, entry), postedAt, occurredAt },
+    id: entryId(entry), kind, account: ref.account, currency: ref.currency, amount, debit, credit,
+    balance: balanceView(ref, entry), postedAt, occurredAt,
     deliveryId: entry.byCall ? null : entry.causeId,
     callId: entry.byCall ? entry.causeId : null,
-    ...{ holdId, provider, fee, reference, category, reason: entry.reason, reverses: entry.reverses },
+    holdId, provider, fee, reference, category, reason: entry.reason, reverses: entry.reverses,
   };
 }
 
@@ -126,7 +126,7 @@ export const reviewSchema = z
 export const eventOfReview = ({ event }: Review): Event | null =>
   event ? eventSchema.parse(JSON.parse(event)) : null;
 
-export const reviewView = (review: Review): z.output<typeof reviewSchema> => ({
-  ...review,
-  event: eventOfReview(review),
-});
+export function reviewView(review: Review): z.output<typeof reviewSchema> {
+  const { paymentId, ...shown } = review;
+  return { ...shown, event: eventOfReview(review) };
+}

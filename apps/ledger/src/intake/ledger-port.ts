@@ -1,3 +1,4 @@
+import type { Database } from '@holdfast/db';
 import {
   dedupKey,
   excerpt,
@@ -19,7 +20,7 @@ const REPLY_MARGIN_MS = 300;
 const CATCH_UP_TIMEOUT_MS = 3000;
 const PAUSED = new Error('Posting is paused');
 
-export function createLedgerPort(post: Post, ingress: () => IngressPort, log: Log): LedgerPort {
+export function createLedgerPort({ prisma }: Database, post: Post, ingress: () => IngressPort, log: Log): LedgerPort {
   const warn = sparingly(log, 'Withdrawal requests stay pending, as ingress did not answer');
 
   /** Gives the receipt, or nothing for an event that must stay pending. */
@@ -73,7 +74,12 @@ export function createLedgerPort(post: Post, ingress: () => IngressPort, log: Lo
       if (requests.length === 0 || !(urgent || (await isCaughtUp(requests)))) return receipts;
       return [...receipts, ...(await applyAll(requests, urgent))];
     },
+    async underReview({ deliveryIds }) {
+      const open = await prisma.review.findMany({ where: { status: 'open', deliveryId: { in: deliveryIds } }, select: { deliveryId: true } });
+      return open.flatMap(({ deliveryId }) => deliveryId ?? []);
+    },
     decide(request) {
+      log.debug({ deliveryId: request.deliveryId }, 'Deciding an inline request');
       const expiresAtMs = request.receivedAtMs + GATE_DEADLINE_MS - REPLY_MARGIN_MS;
       return post(
         { needs: needsOf(request), decide: (books) => applyEvent(books, request), expiresAtMs },

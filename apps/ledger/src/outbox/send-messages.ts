@@ -11,6 +11,7 @@ import {
   type Repeating,
 } from '@holdfast/service';
 import type { Message } from '../books/model.ts';
+import { messagesSent } from '../metrics.ts';
 import type { Post } from '../posting/command.ts';
 import { claimMessages } from './claim-messages.ts';
 import { giveUp, recordAttempts, type Attempt } from './record-attempts.ts';
@@ -46,6 +47,7 @@ export function sendMessages(
       await sink.send(message, deadline);
     } catch (failure) {
       warn(failure);
+      messagesSent.inc({ sink: sink.name, outcome: 'failed' });
       const error = excerpt(describeError(failure), 500);
       const rejection = failure instanceof Rejection ? failure : undefined;
       if (rejection?.isFinal || message.attempts >= maxAttempts) return post(giveUp(message, error));
@@ -53,7 +55,8 @@ export function sendMessages(
       const waitMs = Math.max(askedMs, backoffMs(message.attempts, firstRetryMs, HOUR_MS));
       return attempts.submit({ ...claim, state: 'pending', waitMs, error });
     }
-    await attempts.submit({ ...claim, state: 'delivered', waitMs: 0 });
+    messagesSent.inc({ sink: sink.name, outcome: 'delivered' });
+    await attempts.submit({ state: 'delivered', waitMs: 0, ...claim });
   }
 
   const loop = repeat(

@@ -38,7 +38,7 @@ export const decisionSink = (providers: Map<string, ProviderApi>): Sink => ({
   async send({ payload }, signal) {
     const { provider, withdrawalId, decision } = decisionPayload.parse(JSON.parse(payload));
     const api = providers.get(provider);
-    if (!api) throw new Error(`The provider ${provider} is not set up`);
+    if (!api?.sendDecision) throw new Error(`The provider ${provider} is not set up`);
     requireSuccess(await api.sendDecision(withdrawalId, decision, signal));
   },
 });

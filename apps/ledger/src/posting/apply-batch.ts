@@ -14,6 +14,7 @@ class ExpiredMeanwhile extends Error {}
 
 export interface Applied {
   results: unknown[];
+  entries: number;
   queuedMessages: boolean;
 }
 
@@ -42,7 +43,7 @@ export function applyBatch(
       await saveBooks(query, books);
       if (commands.some((command, index) => results[index] !== EXPIRED && !isLive(command)))
         throw new ExpiredMeanwhile();
-      return { results, queuedMessages: books.changes.messages.size > 0 };
+      return { results, entries: books.changes.entries.length, queuedMessages: books.changes.messages.size > 0 };
     });
 
   return pRetry(attempt, {

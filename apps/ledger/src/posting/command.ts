@@ -2,6 +2,7 @@ import type { Event } from '@holdfast/events';
 import type { Books } from '../books/books.ts';
 import type { AccountRef } from '../books/model.ts';
 import { conflictKey } from '../rules/apply-event.ts';
+import { modeKey, paymentKey } from '../rules/payment.ts';
 
 /** The rows that a command may look at. A hold brings along its balance, its open reviews and its decisions. */
 export interface Needs {
@@ -11,8 +12,11 @@ export interface Needs {
   facts?: string[];
   /** Further keys, asked for only where one of `facts` is known, which is rare and spares a lookup for the rest. */
   factsIfKnown?: () => string[];
+  /** Keys whose being known asks for nothing further. */
+  otherFacts?: string[];
   holds?: string[];
   withdrawals?: { provider: string; providerId: string }[];
+  payments?: string[];
   reviews?: string[];
   messages?: string[];
   calls?: string[];
@@ -35,6 +39,16 @@ export function needsOf(event: Event): Needs {
   const facts = event.conflictsWith ? [event.key, ...factsIfKnown()] : [event.key];
   const balances = account === undefined ? [] : [{ account, currency }];
   if (event.kind === 'deposit') return { facts, factsIfKnown, balances };
+  if (event.kind === 'payment') {
+ const key = paymentKey(event);
+ return { facts, factsIfKnown, otherFacts: [key, modeKey(provider)], balances, payments: [key] };
+ }
   const withdrawals = event.withdrawalId === undefined ? [] : [{ provider, providerId: event.withdrawalId }];
   return { facts, factsIfKnown, withdrawing: balances, withdrawals };
+}
+
+export function mergeNeeds(list: Omit<Needs, 'factsIfKnown'>[]): Needs {
+  const merged: Record<string, unknown[]> = {};
+  for (const [name, things] of list.flatMap((needs) => Object.entries<unknown[]>(needs))) (merged[name] ??= []).push(...things);
+  return merged;
 }

@@ -1,6 +1,6 @@
 import { arrayOf, sql, unnest, type Query, type Sql } from '@holdfast/db';
 import { accountKey, Books, type Loaded } from '../books/books.ts';
-import type { AccountRef, Balance, Call, Fact, Hold, Message, Policy, Review } from '../books/model.ts';
+import type { AccountRef, Balance, Call, Fact, Hold, Message, Payment, Policy, Review } from '../books/model.ts';
 import type { Needs } from './command.ts';
 
 const NOBODY_WITHDRAWS = { idless: [], statuses: [], withdrawn: [] };
@@ -15,6 +15,8 @@ function distinctSorted(refs: AccountRef[]) {
 }
 
 const accountRows = (refs: AccountRef[]) => unnest<AccountRef>({ account: 'text', currency: 'text' }, refs);
+
+const ownersOf = (rows: (Hold | Payment)[]) => rows.flatMap(({ account, currency }) => (account === null ? [] : { account, currency }));
 
 function lockHolds(query: Query, ids: string[], named: NonNullable<Needs['withdrawals']>) {
   return about<Hold>(
@@ -50,7 +52,7 @@ async function loadFacts(query: Query, needs: Needs[]) {
       keys,
       () => sql`SELECT * FROM ledger.facts WHERE key = ANY (${arrayOf('uuid', keys)})`,
     );
-  const keys = needs.flatMap(({ facts = [] }) => facts);
+  const keys = needs.flatMap(({ facts = [], otherFacts }) => (otherFacts ? [...facts, ...otherFacts] : facts));
   const found = await find(keys);
 
   const known = new Set(found.map(({ key }) => key));
@@ -89,7 +91,7 @@ async function loadWithdrawing(query: Query, refs: AccountRef[], policy: Policy)
 }
 
 /**
- * Locks holds, then balances, then reads the rest, which those locks keep current. What does not exist yet
+ * Locks holds and payments, then balances, then reads the rest, which those locks keep current. What does not exist yet
  * cannot be locked: two batches that insert the same key race, and the loser starts again.
  */
 export async function loadBooks(query: Query, needs: Needs[], policy: Policy): Promise<Books> {
@@ -97,9 +99,10 @@ export async function loadBooks(query: Query, needs: Needs[], policy: Policy): P
     needs.flatMap((need): NonNullable<Needs[Name]>[number][] => need[name] ?? []);
 
   const named = await lockHolds(query, all('holds'), all('withdrawals'));
-  const owners = named.flatMap(({ account, currency }) => (account === null ? [] : { account, currency }));
-  const withdrawing = distinctSorted([...all('withdrawing'), ...owners]);
-  const balances = await lockBalances(query, distinctSorted([...all('balances'), ...withdrawing]));
+  const paymentKeys = all('payments');
+  const payments = await about<Payment>(query, paymentKeys, () => sql`SELECT * FROM ledger.payments WHERE key = ANY (${arrayOf('uuid', paymentKeys)}) ORDER BY key FOR UPDATE`);
+  const withdrawing = distinctSorted([...all('withdrawing'), ...ownersOf(named)]);
+  const balances = await lockBalances(query, distinctSorted([...all('balances'), ...withdrawing, ...ownersOf(payments)]));
   const facts = await loadFacts(query, needs);
   const { idless, ...standing } = await loadWithdrawing(query, withdrawing, policy);
 
@@ -108,11 +111,11 @@ export async function loadBooks(query: Query, needs: Needs[], policy: Policy): P
   const overdrawn = balances.filter(({ available }) => available < 0n).map(({ account }) => account);
   const reviews = await about<Review>(
     query,
-    [...all('reviews'), ...holdIds, ...overdrawn],
+    [...all('reviews'), ...holdIds, ...payments, ...overdrawn],
     () => sql`
     SELECT * FROM ledger.reviews
     WHERE status = 'open' AND (id = ANY (${all('reviews')}::uuid[]) OR "holdId" = ANY (${holdIds}::uuid[])
-      OR (account = ANY (${overdrawn}) AND reason = 'negative_balance'))
+      OR "paymentId" = ANY (${payments.map(({ id }) => id)}::uuid[]) OR (account = ANY (${overdrawn}) AND reason = 'negative_balance'))
     ORDER BY id FOR UPDATE`,
   );
 
@@ -134,7 +137,7 @@ export async function loadBooks(query: Query, needs: Needs[], policy: Policy): P
 
   const pauses = await query<{ name: string }>(sql`SELECT name FROM ledger.pauses`);
   return new Books(
-    { balances, facts, holds, reviews, messages, calls, pauses, ...standing },
+    { balances, facts, holds, payments, reviews, messages, calls, pauses, ...standing },
     policy,
     new Date(),
   );

@@ -1,6 +1,7 @@
 import { isBadData, isLostRace, type Database } from '@holdfast/db';
 import { createBatcher, type Stop } from '@holdfast/service';
 import type { Policy } from '../books/model.ts';
+import { entriesPosted } from '../metrics.ts';
 import { applyBatch, EXPIRED, RuleFailure } from './apply-batch.ts';
 import type { Command, Post } from './command.ts';
 
@@ -16,10 +17,12 @@ export function createPoster(
 ): { post: Post; stop: Stop } {
   const batcher = createBatcher<Command<unknown>, unknown>({
     async run(commands) {
-      const { results, queuedMessages } = await applyBatch(database, policy, commands);
+      const { results, entries, queuedMessages } = await applyBatch(database, policy, commands);
+      entriesPosted.inc(entries);
       if (queuedMessages) onMessages();
       return results;
     },
+    weigh: ({ needs }) => Math.max(1, needs.facts?.length ?? 0),
     maxBatch: 1000,
     maxQueued: 20_000,
     maxWaitMs: 6000,

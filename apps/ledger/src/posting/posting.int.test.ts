@@ -26,7 +26,7 @@ beforeAll(async () => {
   url = await cloneTemplate(process.env.TEST_POSTGRES);
   database = openDatabase(url);
   replicas = [0, 1].map(() =>
-    createLedgerPort(createPoster(database, POLICY, () => {}).post, undefined, createLog('test', 'silent')),
+    createLedgerPort(database, createPoster(database, POLICY, () => {}).post, undefined, createLog('test', 'silent')),
   );
 });
 afterAll(() => database.close());

@@ -49,7 +49,7 @@ export async function readStatement(
     const rows = await prisma.entry.findMany({
       where: { balanceId, version: { lte: top, gt: top - limit } },
     });
-    candidates.push(...rows.map((row) => ({ ...fromPrisma(row), account, currency })));
+    candidates.push(...rows.map((row) => ({ account, currency, ...fromPrisma(row) })));
   }
   const entries = candidates
     .sort((a, b) => b.postedAt.getTime() - a.postedAt.getTime() || b.version - a.version)

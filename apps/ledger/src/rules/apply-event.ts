@@ -1,9 +1,10 @@
-import { dedupKey, type Decision, type Event } from '@holdfast/events';
+import { dedupKey, withdrawalIdOf, type Decision, type Event } from '@holdfast/events';
 import type { Books } from '../books/books.ts';
 import type { Fact } from '../books/model.ts';
-import { credit, termsDigest } from './deposit.ts';
+import { ANY_CONTENT, credit, termsDigest } from './deposit.ts';
 import { DECLINED } from './external-decision.ts';
 import { denyHold } from './hold.ts';
+import { applyPayment } from './payment.ts';
 import { flag, type Reason } from './review.ts';
 import { applyClosing, learn, withdrawalOf } from './withdrawal-closing.ts';
 import { applyRequest } from './withdrawal-request.ts';
@@ -12,10 +13,10 @@ import { applyRequest } from './withdrawal-request.ts';
 export const conflictKey = ({ key, digest }: Event): string => dedupKey('ledger', 'conflict', key + digest);
 
 export const isSameFact = (known: Fact, event: Event): boolean =>
-  known.digest === event.digest || (event.kind === 'deposit' && known.digest === termsDigest(event));
+  known.digest === event.digest || known.digest === ANY_CONTENT || (event.kind === 'deposit' && known.digest === termsDigest(event));
 
 function park(books: Books, event: Event, reason: Reason, detail: string) {
-  const withdrawalId = event.kind === 'deposit' ? undefined : event.withdrawalId;
+  const withdrawalId = withdrawalIdOf(event);
   const hold =
     withdrawalId === undefined
       ? undefined
@@ -34,6 +35,7 @@ function applyFact(books: Books, event: Exclude<Event, { kind: 'request' }>): Fa
     }
     return 'parked';
   }
+  if (event.kind === 'payment') return applyPayment(books, event);
   if (event.kind !== 'deposit') return applyClosing(books, event);
   if (event.amount === 0n) return 'noted';
   credit(books, event, { event });
@@ -43,6 +45,7 @@ function applyFact(books: Books, event: Exclude<Event, { kind: 'request' }>): Fa
 /** Applies an event once, however often it comes. The result matters only for a withdrawal request. */
 export function applyEvent(books: Books, event: Event): Decision {
   const known = books.fact(event.key);
+  if (!known) books.changes.events.push(event);
 
   // Ingress knows which content came first even where that one has not got here yet.
   if (known ? !isSameFact(known, event) : event.conflictsWith) {

@@ -35,6 +35,9 @@ export function credit(books: Books, deposit: Deposit, cause: Cause): Entry {
 export const termsDigest = ({ account, currency, amount }: Deposit): string =>
   digestOf(`${currency}\0${amount}\0${account}`);
 
+/** The digest of an imported key: the system before this one credited it, with a content that we never saw. */
+export const ANY_CONTENT = '00000000-0000-0000-0000-000000000000';
+
 /** Facts never change, so posting a parked one takes a second key. */
 export const postedByHandKey = (key: string): string => dedupKey('ledger', 'posted', key);
 
@@ -42,7 +45,7 @@ export const postedByHandKey = (key: string): string => dedupKey('ledger', 'post
 export function creditByHand(books: Books, deposit: Deposit, cause: Cause): Entry {
   const known = books.fact(deposit.key);
   const secondKey = postedByHandKey(deposit.key);
-  if (known?.outcome === 'posted' || books.fact(secondKey))
+  if (known?.outcome === 'posted' || known?.digest === ANY_CONTENT || books.fact(secondKey))
     refuse('already_posted', 'This deposit has been credited.');
   books.remember(known ? secondKey : deposit.key, cause, 'posted', termsDigest(deposit));
   return credit(books, deposit, cause);

@@ -15,7 +15,7 @@ function moveFor(books: Books, hold: KnownHold, sides: Sides, amount: Amount, ca
   const { id: holdId, account, currency, provider } = hold;
   move(
     books,
-    { ...sides, amount, holdId, account, currency, provider, reference: hold.reference ?? hold.providerId },
+    { amount, holdId, account, currency, provider, reference: hold.reference ?? hold.providerId, ...sides },
     cause,
   );
   // All that a withdrawal has taken from the available funds counts against the daily limit.
@@ -76,7 +76,7 @@ export function settleHold(books: Books, hold: KnownHold, paid: Amount, cause: C
     hold.kind === 'order'
       ? ({ kind: 'capture', credit: 'operator' } as const)
       : ({ kind: 'payout', credit: 'provider' } as const);
-  moveFor(books, hold, { ...out, debit: 'held' }, covered, cause);
+  moveFor(books, hold, { debit: 'held', ...out }, covered, cause);
   moveFor(books, hold, { ...out, debit: 'available' }, paid - covered, cause);
   freeReserve(books, hold, cause, covered);
   enterState(books, hold, { state: 'settled', paid }, cause);

@@ -1,10 +1,11 @@
-import type { Amount, Event } from '@holdfast/events';
+import { withdrawalIdOf, type Amount, type Event } from '@holdfast/events';
 import type { Books } from '../books/books.ts';
 import type { Cause, Message, Review } from '../books/model.ts';
 import { eventOfReview } from '../books/views.ts';
 import { applyEvent } from './apply-event.ts';
 import { creditByHand } from './deposit.ts';
 import { recordPayout } from './intervention.ts';
+import { applyPayment, assignPayment } from './payment.ts';
 import { refuse } from './refuse.ts';
 import { closeReview } from './review.ts';
 import { applyClosing } from './withdrawal-closing.ts';
@@ -31,7 +32,11 @@ export function postReview(
 ): void {
   const event = POSTABLE.includes(review.reason) ? eventOfReview(review) : null;
   const kind = event?.kind === 'unpostable' ? event.intent : event?.kind;
-  const withdrawalId = event?.kind === 'deposit' ? undefined : event?.withdrawalId;
+  const withdrawalId = event ? withdrawalIdOf(event) : undefined;
+  if (event?.kind === 'payment' && review.reason === 'missing_account') {
+ assignPayment(books, event, given, cause);
+ return closeReview(books, review, 'posted', cause);
+ }
   if (!event || !(kind === 'deposit' || (kind === 'completion' && withdrawalId))) {
     refuse('not_postable', 'This review is not about a deposit or a payout that can be posted from it.');
   }
@@ -56,6 +61,7 @@ export function retryDelivery(books: Books, review: Review, event: Event, cause:
 
   if (event.kind === 'request') applyEvent(books, event);
   else if (event.kind === 'deposit') creditByHand(books, event, cause);
+  else if (event.kind === 'payment') applyPayment(books, event);
   else applyClosing(books, event);
   closeReview(books, review, 'retried', cause);
 }

@@ -1,6 +1,6 @@
 import { newId, toJson, type EventOf } from '@holdfast/events';
 import type { Books } from '../books/books.ts';
-import type { Cause, Hold, Review } from '../books/model.ts';
+import type { Cause, Hold, Payment, Review } from '../books/model.ts';
 import { reviewView } from '../books/views.ts';
 import { announce } from './announce.ts';
 
@@ -18,11 +18,14 @@ export type Reason =
   | 'settled_without_hold'
   | 'stale_hold'
   | 'unclear_failure'
-  | 'unreadable_record';
+  | 'unknown_payment'
+  | 'unreadable_record'
+  | 'wrong_mode';
 
 interface About {
   cause?: Cause;
   hold?: Hold;
+  payment?: Payment;
   account?: string;
   currency?: string;
 }
@@ -32,7 +35,7 @@ export function flag(
   books: Books,
   reason: Reason,
   detail: string,
-  { cause, hold, account, currency }: About,
+  { cause, hold, payment, account, currency }: About,
 ): void {
   const event = cause?.event;
   const review: Review = {
@@ -40,9 +43,10 @@ export function flag(
     openedAt: books.now,
     reason,
     detail,
-    account: account ?? hold?.account ?? event?.account ?? null,
-    currency: currency ?? hold?.currency ?? event?.currency ?? null,
+    account: account ?? (hold ?? payment)?.account ?? event?.account ?? null,
+    currency: currency ?? (hold ?? payment)?.currency ?? event?.currency ?? null,
     holdId: hold?.id ?? null,
+    paymentId: payment?.id ?? null,
     deliveryId: event?.deliveryId ?? null,
     callId: cause?.callId ?? null,
     event: event ? toJson(event) : null,

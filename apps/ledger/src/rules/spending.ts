@@ -28,10 +28,10 @@ function requireFunds(books: Books, ref: AccountRef, amount: Amount) {
 
 export function adjust(books: Books, terms: Terms, cause: Cause): Entry {
   if (terms.amount > 0n)
-    return move(books, { ...terms, kind: 'adjustment', debit: 'operator', credit: 'available' }, cause);
+    return move(books, { kind: 'adjustment', debit: 'operator', credit: 'available', ...terms }, cause);
   const amount = -terms.amount;
   requireFunds(books, terms, amount);
-  return move(books, { ...terms, amount, kind: 'adjustment', debit: 'available', credit: 'operator' }, cause);
+  return move(books, { kind: 'adjustment', debit: 'available', credit: 'operator', ...terms, amount }, cause);
 }
 
 /** Two entries, through a system account that they leave at zero. */
@@ -43,7 +43,7 @@ export function transfer(
 ): [sent: Entry, received: Entry] {
   requireFunds(books, terms, terms.amount);
   return [
-    move(books, { ...terms, kind: 'transfer', debit: 'available', credit: 'transfers' }, cause),
+    move(books, { kind: 'transfer', debit: 'available', credit: 'transfers', ...terms }, cause),
     move(books, { ...terms, account: to, kind: 'transfer', debit: 'transfers', credit: 'available' }, cause),
   ];
 }

@@ -65,7 +65,7 @@ export function flagOverpayment(books: Books, hold: KnownHold, paid: Amount, cau
 }
 
 function flagOtherAmount(books: Books, settled: Hold, event: EventOf<'completion'>) {
-  if (event.amount === undefined || event.amount === settled.paid) return;
+  if (event.amount === undefined || (settled.paid ?? event.amount) === event.amount) return;
   flag(books, 'conflicting_redelivery', 'This withdrawal was settled for another amount.', {
     cause: { event },
     hold: settled,

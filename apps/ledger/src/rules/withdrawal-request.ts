@@ -18,7 +18,9 @@ function decideNew(books: Books, hold: KnownHold, event: Request) {
   );
   const denial = mayBePaid ? 'declined' : findDenial(books, hold);
   if (denial) return denyHold(books, hold, denial, { event });
-  const awaits = event.approval === 'external' && needsApproval(books, hold);
+  const awaits = needsApproval(books, hold);
+  // An inline request cannot wait for a person, and must not be a way around one.
+  if (awaits && event.approval === 'inline') return denyHold(books, hold, 'above_maximum', { event });
   placeHold(books, hold, awaits ? 'awaiting_approval' : 'held', { event });
 }
 

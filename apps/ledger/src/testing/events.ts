@@ -10,6 +10,7 @@ export const POLICY = {
   approvalAbove: new Map(),
   defaultStatus: 'active',
   sinks: [],
+  modes: new Map([['test', 'live']]),
 };
 
 function event(kind, id, { amount, ...fields }) {
@@ -50,6 +51,7 @@ export function emptyBooks(accounts, policy = {}) {
   const nothing = {
     facts: [],
     holds: [],
+    payments: [],
     reviews: [],
     messages: [],
     calls: [],

@@ -11,7 +11,7 @@ const SABOTAGE: Record<string, { file: string; from: string; to: string }> = {
   'early-ack': {
     file: 'inbox/inbox.js',
     from: 'storeDeliveries(query, deliveries)',
-    to: '(storeDeliveries(query, deliveries).catch(() => {}), deliveries.map(() => ({ pending: true })))',
+    to: '(storeDeliveries(query, deliveries).catch(() => {}), deliveries.map(() => ({ verdict: "first", pending: true })))',
   },
 };
 

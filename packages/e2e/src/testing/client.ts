@@ -61,7 +61,7 @@ export async function connect(ingressUrl, ledgerUrl) {
   }
 
   return {
-    ...{ contract, api, get, post, put, postWebhook, deliver, ack, drained, standing, reviews },
+    contract, api, get, post, put, postWebhook, deliver, ack, drained, standing, reviews,
     reasons: async (user) => (await reviews(user)).map(({ reason }) => reason),
     /** Gives the `code` of the refusal. */
     refusal: async (path, body, headers) => (await api('POST', path, body, headers)).body.code,

@@ -16,6 +16,7 @@ function abstrapayWebhooks(settings: Settings): Webhooks {
   const readForm = formReader(settings.ABSTRAPAY_AMOUNT_FIELD);
 
   return {
+    isOn: settings.ABSTRAPAY_SECRET !== undefined,
     authenticate(body) {
       const form = parseForm(body);
       if (form.signature === '') return { refusal: 'no_signature' };
@@ -36,6 +37,7 @@ function abstrapayWebhooks(settings: Settings): Webhooks {
 }
 
 export const abstrapay: Provider = {
+  settings: abstrapaySettings,
   webhooks: (env) => abstrapayWebhooks(readSettings(abstrapaySettings, env)),
   api: (env) => abstrapayApi(readSettings(abstrapaySettings, env)),
 };

@@ -65,11 +65,12 @@ export function answerProblems(log: Log): [RequestHandler, ErrorRequestHandler] 
     () => {
       throw new Problem(404, 'not_found', 'There is no such route.');
     },
-    (error, _request, response, next) => {
-      if (response.headersSent) return next(error);
+    // eslint-disable-next-line @typescript-eslint/no-unused-vars -- Express knows an error handler by its four parameters
+    (error, _request, response, _next) => {
       const problem = asProblem(error);
       if (!problem) warn(error);
-      sendProblem(response, (problem ?? unavailable).toReply());
+      if (response.headersSent) response.destroy();
+      else sendProblem(response, (problem ?? unavailable).toReply());
     },
   ];
 }

@@ -1,4 +1,4 @@
-import { textSchema } from '@holdfast/events';
+import { idSchema, textSchema } from '@holdfast/events';
 import { z } from 'zod';
 import type { Message } from '../../books/model.ts';
 import { timeSchema } from '../../books/views.ts';
@@ -8,7 +8,7 @@ import { byId, newestFirst, pageOf, pageSchema, paging } from '../fields.ts';
 import { postingRoute } from '../posting-route.ts';
 import { route } from '../route.ts';
 
-const messageSchema = z
+export const messageSchema = z
   .object({
     id: z.string(),
     sink: z.string(),
@@ -22,9 +22,15 @@ const messageSchema = z
   })
   .meta({ id: 'Message' });
 
-const messageView = ({ approves, dueAt, payload, ...shown }: Message) => ({
+export const messageView = ({ approves, dueAt, payload, ...shown }: Message) => ({
   ...shown,
   payload: JSON.parse(payload) as unknown,
+});
+
+const filter = { sink: z.enum(['decision', 'webhook', 'kafka']).optional(), account: idSchema.optional(), error: idSchema.optional().describe('Text that the last error holds.') };
+
+const deadWhere = ({ sink, account, error }: { sink?: string; account?: string; error?: string }) => ({
+  state: 'dead', sink, account, lastError: error && { contains: error.replace(/[\\%_]/g, '\\$&') },
 });
 
 export const deadLetterRoutes = [
@@ -33,15 +39,35 @@ export const deadLetterRoutes = [
       route: 'GET /v1/dead-letters',
       summary: 'The outbox messages that were given up on, newest first.',
       scope: 'read',
-      query: z.strictObject({ sink: z.enum(['decision', 'webhook', 'kafka']).optional(), ...paging }),
-      reply: pageSchema(messageSchema),
+      query: z.strictObject({ ...filter, ...paging }),
+      reply: pageSchema(messageSchema).extend({ total: z.int().describe('How many match the filter.') }),
     },
-    async ({ query }, { prisma }) =>
-      pageOf(
-        await prisma.message.findMany(newestFirst(query, { state: 'dead', sink: query.sink })),
-        query,
-        messageView,
-      ),
+    async ({ query }, { prisma }) => ({
+      total: await prisma.message.count({ where: deadWhere(query) }),
+      ...pageOf(await prisma.message.findMany(newestFirst(query, deadWhere(query))), query, messageView),
+    }),
+  ),
+
+  postingRoute(
+    {
+      route: 'POST /v1/dead-letters/retry',
+      summary: 'Send up to 500 dead letters again. The list with the same filter is its preview.',
+      scope: 'operate',
+      body: z.strictObject({ ...filter, upTo: z.uuid().describe('The newest to send: the first of the preview, then each `next`.'), reason: textSchema.optional() }),
+      reply: z.object({ retried: z.int(), next: z.string().nullable() }),
+    },
+    async ({ body }, { prisma }) => {
+      const found = await prisma.message.findMany({ where: { ...deadWhere(body), id: { lte: body.upTo } }, orderBy: { id: 'desc' }, take: 501 });
+      const ids = new Set(found.slice(0, 500).map(({ id }) => id));
+      return {
+        needs: { messages: [...ids], holds: found.flatMap(({ holdId }) => holdId ?? []) },
+        decide(books, cause) {
+          const dead = books.messages(({ id, state }) => ids.has(id) && state === 'dead');
+          for (const message of dead) resend(books, message, cause);
+          return { retried: dead.length, next: found[500]?.id ?? null };
+        },
+      };
+    },
   ),
 
   postingRoute(

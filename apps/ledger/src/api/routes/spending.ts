@@ -30,7 +30,7 @@ export const spendingRoutes = [
       reply: postedSchema,
     },
     ({ params, body }) => {
-      const terms = { ...params, ...body };
+      const terms = { account: params.account, ...body };
       return {
         needs: { balances: [terms] },
         decide: (books, cause) => postedView(terms, adjust(books, terms, cause)),

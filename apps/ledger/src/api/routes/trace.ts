@@ -1,15 +1,18 @@
 // From an entry back to its cause, and from a cause forward to its results.
-import { fromPrisma } from '@holdfast/db';
-import { deliverySchema } from '@holdfast/events';
+import { fromPrisma, sql } from '@holdfast/db';
+import { deliverySchema, deliverySummarySchema } from '@holdfast/events';
 import { z } from 'zod';
 import type { Call } from '../../books/model.ts';
-import { entrySchema, reviewSchema, reviewView, timeSchema } from '../../books/views.ts';
+import { entrySchema, holdSchema, holdView, reviewSchema, reviewView, timeSchema } from '../../books/views.ts';
 import { findEntries } from '../../queries/find-entries.ts';
 import { conflictKey } from '../../rules/apply-event.ts';
 import { notFound } from '../../rules/refuse.ts';
 import { byId, newestFirst, pageOf, pageSchema, paging } from '../fields.ts';
 import { route } from '../route.ts';
+import { messageSchema, messageView } from './dead-letters.ts';
 import { ownedEntryView } from './entries.ts';
+
+const ACTIONS = ['attach', 'cancel', 'approve', 'deny', 'release', 'settle'];
 
 const callSchema = z
   .object({
@@ -35,6 +38,39 @@ const callView = (call: Call) => ({
 export const traceRoutes = [
   route(
     {
+      route: 'GET /v1/holds/{id}/timeline',
+      summary: 'All that has happened to a withdrawal or an order.',
+      scope: 'read',
+      params: byId,
+      reply: z.object({ hold: holdSchema, deliveries: z.array(deliverySummarySchema), entries: z.array(entrySchema), reviews: z.array(reviewSchema), decisions: z.array(messageSchema), calls: z.array(callSchema) }),
+    },
+    async ({ params: { id } }, services) => {
+      const { prisma } = services;
+      const hold = fromPrisma((await prisma.hold.findUnique({ where: { id } })) ?? notFound('hold'));
+      const merged = hold.account ? await prisma.hold.findMany({ where: { account: hold.account, state: 'merged', mergedInto: id } }) : [];
+      const holdId = { in: [id, ...merged.map((other) => other.id)] };
+      const [deliveries, entries, reviews, decisions, calls] = await Promise.all([
+        hold.providerId ? services.ingress().search({ text: hold.providerId }) : [],
+        findEntries(services, { holdId }),
+        prisma.review.findMany({ where: { holdId } }),
+        prisma.message.findMany({ where: { holdId } }),
+        services.query<Call>(sql`
+          SELECT * FROM ledger.calls WHERE path LIKE '/v1/withdrawals/%'
+            AND path = ANY (${ACTIONS.map((action) => `/v1/withdrawals/${id}/${action}`)}) LIMIT 100`),
+      ]);
+      return {
+        hold: holdView(hold),
+        deliveries: deliveries.filter(({ provider }) => provider === hold.provider),
+        entries: entries.map(ownedEntryView),
+        reviews: reviews.map((row) => reviewView(fromPrisma(row))),
+        decisions: decisions.map(messageView),
+        calls: calls.map(callView),
+      };
+    },
+  ),
+
+  route(
+    {
       route: 'GET /v1/deliveries/{id}',
       summary: 'A webhook as it arrived, and what came of it or, for a duplicate, of its original.',
       scope: 'read',
@@ -48,8 +84,9 @@ export const traceRoutes = [
       const key = event && (verdict === 'conflict' ? conflictKey(event) : event.key);
       const fact = key ? await services.prisma.fact.findUnique({ where: { key } }) : null;
       const ids = { in: [id, fact?.causeId ?? id] };
-      const entries = await findEntries(services, { causeId: ids });
       const reviews = await services.prisma.review.findMany({ where: { deliveryId: ids } });
+      const posted = reviews.filter(({ status }) => status === 'posted' || status === 'retried').flatMap(({ resolvedBy }) => resolvedBy ?? []);
+      const entries = await findEntries(services, { causeId: { in: [...ids.in, ...posted] } });
       return {
         ...delivery,
         entries: entries.map(ownedEntryView),

@@ -1,0 +1,35 @@
+import { sql, type Query } from '@holdfast/db';
+import { totalSchema } from '@holdfast/events';
+import { z } from 'zod';
+import { timeSchema } from '../books/views.ts';
+
+const POINTS = 60;
+
+export const overviewSchema = z.object({
+  money: z.array(z.object({ currency: z.string(), in: totalSchema, out: totalSchema, held: totalSchema.describe('Now.') })),
+  traffic: z.array(z.object({ at: timeSchema, events: z.int(), lagMs: z.number().describe('The worst.') })),
+});
+type Overview = z.output<typeof overviewSchema>;
+
+export async function readOverview(query: Query, hours: number): Promise<Overview> {
+  const step = sql`(${hours} * interval '1 hour' / ${POINTS})`;
+  const last = sql`date_bin(${step}, now(), 'epoch')`;
+  const first = sql`(${last} - ${step} * ${POINTS - 1})`;
+  const [money, traffic] = await Promise.all([
+    query<Overview['money'][number]>(sql`
+      SELECT currency, coalesce("in", 0) AS "in", coalesce("out", 0) AS "out", coalesce(held, 0) AS held FROM (
+        SELECT currency, sum("moneyIn") AS "in", sum("moneyOut") AS "out" FROM ledger.activity
+        WHERE minute >= ${first} AND ("moneyIn" > 0 OR "moneyOut" > 0) GROUP BY currency
+      ) AS moved FULL JOIN (
+        SELECT currency, sum(amount) AS held FROM ledger.holds
+        WHERE kind IN ('withdrawal', 'order') AND state IN ('held', 'awaiting_approval') GROUP BY currency
+      ) AS open USING (currency) ORDER BY 2 DESC`),
+    query<Overview['traffic'][number]>(sql`
+      SELECT at, coalesce(events, 0) AS events, coalesce("lagMs", 0) AS "lagMs"
+      FROM generate_series(${first}, ${last}, ${step}) AS at LEFT JOIN (
+        SELECT date_bin(${step}, minute, 'epoch') AS at, sum(events) AS events, max("lagMs") AS "lagMs"
+        FROM ledger.activity WHERE minute >= ${first} GROUP BY 1
+      ) AS binned USING (at) ORDER BY at`),
+  ]);
+  return { money, traffic };
+}

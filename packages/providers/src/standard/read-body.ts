@@ -1,0 +1,44 @@
+import { digestOf, excerpt, formatAmount, parseAmount } from '@holdfast/events';
+import type { Reading } from '../provider.ts';
+import { meaningOf, type Dialect, type Kind } from '../reading/five-events.ts';
+import { at, fieldsOf, readJson } from '../reading/json.ts';
+
+const KINDS = new Map<string, Kind>([
+  ['deposit.confirmed', 'deposit'],
+  ['withdrawal.requested', 'request'],
+  ['withdrawal.completed', 'completion'],
+  ['withdrawal.failed', 'failure'],
+  ['withdrawal.cancelled', 'cancellation'],
+]);
+
+const NAMES: Dialect = {
+  provider: 'standard',
+  depositId: 'id',
+  depositAmount: 'amount',
+  fee: 'fee',
+  withdrawalId: 'id',
+  withdrawalAmount: 'amount',
+  idlessRequests: false,
+  account: 'account',
+  currency: { field: 'currency' },
+  address: 'address',
+  retryable: 'retryable',
+  time: 'timestamp',
+};
+
+function readEvent(json: unknown): Reading {
+  const [envelope, data] = [fieldsOf(json), fieldsOf(at(json, 'data'))];
+  const type = excerpt(envelope('type') ?? '', 100);
+  const kind = KINDS.get(type);
+  if (!kind) return { type };
+
+  // The same content is the same money. A sender may build the body anew for each attempt.
+  const amount = parseAmount(data('amount') ?? '');
+  const terms = [data('id'), data('account'), data('currency')?.toUpperCase(), data('address'), data('retryable')];
+  const digest = digestOf(JSON.stringify([type, amount === undefined ? data('amount') : formatAmount(amount), terms]));
+  const get = (name: string) => (name === NAMES.time ? envelope(name) : data(name));
+  const meaning = meaningOf(NAMES, { kind, get, digest, approval: kind === 'request' ? 'inline' : undefined });
+  return { type, lookup: data(kind === 'deposit' ? 'reference' : 'id'), meaning };
+}
+
+export const readBody = (body: Buffer): Reading => readJson('standard', body, readEvent);

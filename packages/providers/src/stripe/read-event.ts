@@ -1,0 +1,46 @@
+import { dedupKey, digestOf, excerpt, NO_CURRENCY, toJson, type Meaning } from '@holdfast/events';
+import type { Reading } from '../provider.ts';
+import { orNothing, readCurrency, readId, Unpostable } from '../reading/fields.ts';
+import { at, fieldsOf } from '../reading/json.ts';
+import { EVENT_TYPES } from './claims.ts';
+
+export function readEvent(json: unknown, accountKey: string): Reading {
+  const envelope = fieldsOf(json);
+  const type = excerpt(envelope('type') ?? '', 100);
+  const object = at(json, 'data', 'object');
+  const [get, metadata] = [fieldsOf(object), fieldsOf(at(object, 'metadata'))];
+  const eventType = EVENT_TYPES.get(type);
+  // A checkout for a subscription, or a refund of a customer's balance, belongs to no payment.
+  const paymentField = eventType?.paymentFields.find(get);
+  if (!eventType || !paymentField) return { type };
+
+  const lookup = get(paymentField);
+  const account = () => (eventType.namesAccount && metadata(accountKey) ? readId(metadata, accountKey) : undefined);
+  // The same content is the same statement about the money. `pending_webhooks` changes with each attempt.
+  const identify = (content: unknown[]) => {
+    const digest = digestOf(toJson([type, lookup, content]));
+    return { key: dedupKey('stripe', 'event', envelope('id') ?? digest), digest };
+  };
+
+  try {
+    const currency = readCurrency(get, 'currency');
+    const claim = eventType.claim({ object, get, currency, refundsUncaptured: (envelope('api_version') ?? '9') < '2025-03-31' });
+    const created = envelope('created') ?? '';
+    const meaning: Meaning = {
+      kind: 'payment',
+      paymentId: readId(get, paymentField),
+      mode: envelope('livemode') === 'true' ? 'live' : 'test',
+      account: account(),
+      currency,
+      claim,
+      occurredAtMs: /^\d{1,10}$/.test(created) ? Number(created) * 1000 : undefined,
+      ...identify([account(), currency, claim, envelope('livemode')]),
+    };
+    return { type, lookup, meaning };
+  } catch (error) {
+    if (!(error instanceof Unpostable)) throw error;
+    const { reason, message: detail } = error;
+    const currency = orNothing(() => readCurrency(get, 'currency')) ?? NO_CURRENCY;
+    return { type, lookup, meaning: { kind: 'unpostable', reason, detail, account: orNothing(account), currency, ...identify([detail]) } };
+  }
+}
