@@ -2,9 +2,10 @@
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { migrate } from '@holdfast/db';
 import { backendFor, createDatabase, KafkaUnavailable, TEMPLATE } from '@holdfast/devstack';
 import { assemble, describeError, shutdownSignal } from '@holdfast/service';
@@ -16,6 +17,9 @@ const JEST = [
 ];
 const shutdown = shutdownSignal();
 
+const isOnPath = (name) =>
+  [...process.env.PATH.split(delimiter), '/usr/sbin'].some((folder) => existsSync(join(folder, name)));
+
 async function runSuites(onStop) {
   const folder = await mkdtemp(join(tmpdir(), 'holdfast-test-'));
   onStop(() => rm(folder, { recursive: true, force: true }));
@@ -26,12 +30,19 @@ async function runSuites(onStop) {
   await migrate(await createDatabase(postgres.url, TEMPLATE));
 
   const kafka = await backend.kafka({ folder: join(folder, 'kafka') }).catch((error) => {
-    if (process.env.CI || !(error instanceof KafkaUnavailable)) throw error;
+    if (!(error instanceof KafkaUnavailable)) throw error;
     return { missing: error.message };
   });
   if (kafka.stop) onStop(kafka.stop);
 
-  const leaveOut = kafka.missing ? ['--testPathIgnorePatterns=\\.kafka\\.'] : [];
+  const hasBrowser = ['chromium', 'google-chrome', 'chromium-browser'].some(isOnPath);
+  const gaps = [
+    kafka.missing && ['kafka', kafka.missing],
+    !hasBrowser && ['browser', 'No Chromium is on PATH.'],
+    !isOnPath('pgbouncer') && ['pgbouncer', 'PgBouncer is not installed.'],
+  ].filter(Boolean);
+  if (process.env.CI && gaps.length > 0) throw new Error(`Under CI no suite is left out. ${gaps[0][1]}`);
+  const leaveOut = gaps.map(([need]) => `--testPathIgnorePatterns=\\.${need}\\.`);
   const env = { ...process.env, TEST_FOLDER: folder, TEST_POSTGRES: postgres.url, TEST_KAFKA: kafka.brokers };
   const jest = spawn(process.execPath, [...JEST, ...process.argv.slice(2), ...leaveOut], {
     env,
@@ -39,7 +50,7 @@ async function runSuites(onStop) {
     signal: shutdown,
   });
   const [exitCode] = await once(jest, 'exit');
-  if (kafka.missing) console.error(`\nLEFT OUT: each *.kafka.* suite. ${kafka.missing}`);
+  for (const [need, why] of gaps) console.error(`\nLEFT OUT: each *.${need}.* suite. ${why}`);
   return { exitCode: exitCode ?? 1 };
 }
 

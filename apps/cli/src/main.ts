@@ -3,27 +3,42 @@ import { fileURLToPath } from 'node:url';
 import { describeError, keepMemorySmall, SetupError } from '@holdfast/service';
 import { Command } from 'commander';
 import { Refused } from './api/client.ts';
+import { addActCommands } from './commands/act.ts';
+import { addDataCommands } from './commands/data.ts';
+import { addLookCommands } from './commands/look.ts';
 import { EXIT } from './commands/options.ts';
 import { addRepairCommands } from './commands/repair.ts';
 import { addRunCommands } from './commands/run.ts';
 import { addSimulateCommands } from './commands/simulate.ts';
+import { addTokenCommands } from './commands/tokens.ts';
+import { plain } from './output/print.ts';
 
 keepMemorySmall();
 
 const program = new Command('holdfast')
   .description("Turns a payment provider's webhooks into balances, exactly once.")
   .option('--json', 'print JSON, for scripts')
+  .addHelpText(
+    'after',
+    '\nCommands find a local instance through HOLDFAST_DATA, or another through LEDGER_URL and API_TOKEN.\nExit codes: 0 done, 1 problems found, 2 bad input or settings, 3 refused by the ledger, 4 could not finish.',
+  )
   .configureHelp({ showGlobalOptions: true })
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT.badSetup));
 
 addRunCommands(program, fileURLToPath(import.meta.url));
+addLookCommands(program);
+addActCommands(program);
+addTokenCommands(program);
+addDataCommands(program);
 addRepairCommands(program);
 addSimulateCommands(program);
 
 try {
+  // The environment wins over the file.
+  if (process.env.HOLDFAST_ENV_FILE) process.loadEnvFile(process.env.HOLDFAST_ENV_FILE);
   await program.parseAsync();
 } catch (error) {
-  console.error(describeError(error));
+  console.error(describeError(error).split('\n').map(plain).join('\n'));
   process.exitCode =
     error instanceof SetupError ? EXIT.badSetup : error instanceof Refused ? EXIT.refused : EXIT.unreachable;
 }

@@ -18,7 +18,7 @@ import {
   readSettings,
   serveMetrics,
   servePort,
- SetupError,
+  SetupError,
   until,
   type Environment,
   type Stop,
@@ -53,8 +53,8 @@ export const startIngress = (
     const kafka = localLedger && !env.KAFKA_BROKERS ? undefined : readSettings(kafkaSettings, env);
     const providers = loadWebhooks(env);
     if (![...providers.values()].some(({ isOn }) => isOn)) {
- throw new SetupError("ABSTRAPAY_SECRET: must be set, unless another provider's secret is.");
- }
+      throw new SetupError("ABSTRAPAY_SECRET: must be set, unless another provider's secret is.");
+    }
     const log = createLog('ingress', settings.LOG_LEVEL);
 
     const database = openDatabase(settings.DATABASE_URL);
@@ -77,7 +77,8 @@ export const startIngress = (
         until(signal, Promise.all(accounts.map(catchUp))).then(() => null),
     };
     watchInbox(port);
-    if (settings.RETAIN_BODIES_DAYS) onStop(pruneBodies(database.query, ledger, settings.RETAIN_BODIES_DAYS, log));
+    if (settings.RETAIN_BODIES_DAYS)
+      onStop(pruneBodies(database.query, ledger, settings.RETAIN_BODIES_DAYS, log));
     if (!localLedger) {
       const internal = createApp().use('/internal', servePort(ingressContract, port, secret));
       serveMetrics(internal);

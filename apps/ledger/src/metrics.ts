@@ -3,7 +3,10 @@ import { counter, gauges } from '@holdfast/service';
 import { readBacklog } from './queries/backlog.ts';
 
 export const entriesPosted = counter('entries_total', 'Entries posted.', []);
-export const messagesSent = counter('outbox_attempts_total', 'Attempts to send an outbox message.', ['sink', 'outcome']);
+export const messagesSent = counter('outbox_attempts_total', 'Attempts to send an outbox message.', [
+  'sink',
+  'outcome',
+]);
 
 export const watchBacklog = (database: Database): void =>
   gauges(() => readBacklog(database), {

@@ -22,17 +22,39 @@ export interface Contender {
 
 export type Holdfast = Contender & { system: System; apiUrl: string };
 
-export const startHoldfast = (arena: Arena, { kafka = true, env }: { kafka?: boolean; env?: Environment } = {}): Promise<Holdfast> =>
+export const startHoldfast = (
+  arena: Arena,
+  { kafka = true, env }: { kafka?: boolean; env?: Environment } = {},
+): Promise<Holdfast> =>
   assemble(async (onStop) => {
     const database = await arena.newDatabase(onStop);
     const kafkaBrokers = kafka ? arena.kafka.brokers : undefined;
     const { NODE_OPTIONS } = process.env;
-    const system = await startSystem({ folder: arena.folder, databaseUrl: database.url, kafkaBrokers, env: { NODE_OPTIONS, SANDBOX: 'false', ...env } });
+    const system = await startSystem({
+      folder: arena.folder,
+      databaseUrl: database.url,
+      kafkaBrokers,
+      env: { NODE_OPTIONS, SANDBOX: 'false', ...env },
+    });
     onStop(system.stop);
-    const [ingress, ledger] = [system.ingresses, system.ledgers].map((replicas) => () => replicas[0]?.pid() ?? null) as [() => number | null, () => number | null];
-    const pids = (): Pids => ({ handler: ingress(), ...(kafka && { worker: ledger(), broker: arena.kafka.pid() }), Postgres: arena.postgres.pid() });
+    const [ingress, ledger] = [system.ingresses, system.ledgers].map(
+      (replicas) => () => replicas[0]?.pid() ?? null,
+    ) as [() => number | null, () => number | null];
+    const pids = (): Pids => ({
+      handler: ingress(),
+      ...(kafka && { worker: ledger(), broker: arena.kafka.pid() }),
+      Postgres: arena.postgres.pid(),
+    });
     const [url = '', apiUrl = ''] = [...system.ingressUrls, ...system.ledgerUrls];
-    return { url, apiUrl, system, database, pids, balances: 'ledger.balances', expected: { entries: 0, cents: new Map() } };
+    return {
+      url,
+      apiUrl,
+      system,
+      database,
+      pids,
+      balances: 'ledger.balances',
+      expected: { entries: 0, cents: new Map() },
+    };
   });
 
 export function expectFrom({ expected }: Contender, workload: Workload): void {
@@ -42,8 +64,10 @@ export function expectFrom({ expected }: Contender, workload: Workload): void {
 
 /** Resolves when all that is expected has been committed. */
 export async function untilPosted({ database, balances, expected }: Contender): Promise<void> {
-  for (let [last, since] = [0, Date.now()]; ; ) {
-    const [{ posted } = { posted: 0 }] = await database.query<{ posted: number }>(sql`SELECT coalesce(sum(version), 0)::bigint AS posted FROM ${raw(balances)}`);
+  for (let [last, since] = [0, Date.now()]; ;) {
+    const [{ posted } = { posted: 0 }] = await database.query<{ posted: number }>(
+      sql`SELECT coalesce(sum(version), 0)::bigint AS posted FROM ${raw(balances)}`,
+    );
     if (posted >= expected.entries) return;
     if (posted > last) [last, since] = [posted, Date.now()];
     if (Date.now() - since > 60_000) throw new Error(`Stuck at ${posted} of ${expected.entries} entries`);
@@ -53,10 +77,13 @@ export async function untilPosted({ database, balances, expected }: Contender): 
 }
 
 export async function checkBalances({ database, balances, expected }: Contender): Promise<void> {
-  const rows = await database.query<{ account: string; cents: number }>(sql`SELECT account, (available * 100)::bigint AS cents FROM ${raw(balances)}`);
+  const rows = await database.query<{ account: string; cents: number }>(
+    sql`SELECT account, (available * 100)::bigint AS cents FROM ${raw(balances)}`,
+  );
   const found = new Map(rows.map(({ account, cents }) => [account, cents]));
   for (const [account, cents] of expected.cents) {
-    if (found.get(account) !== cents) throw new Error(`${account} has ${found.get(account) ?? 0} cents, and should have ${cents}`);
+    if (found.get(account) !== cents)
+      throw new Error(`${account} has ${found.get(account) ?? 0} cents, and should have ${cents}`);
   }
 }
 
@@ -79,14 +106,22 @@ export async function run(contender: Contender, workload: Workload, url = conten
 }
 
 /** Deposits for each second. */
-export const rateOf = async (contender: Contender, workload: Workload): Promise<number> => workload.entries / (await run(contender, workload)).seconds;
+export const rateOf = async (contender: Contender, workload: Workload): Promise<number> =>
+  workload.entries / (await run(contender, workload)).seconds;
 
 /** Lets the JIT and the planner settle, and creates most accounts. */
-export const warmUp = (contender: Contender, entries = 30_000): Promise<Run> => run(contender, deposits(entries));
+export const warmUp = (contender: Contender, entries = 30_000): Promise<Run> =>
+  run(contender, deposits(entries));
 
-export async function withHoldfast<Result>(arena: Arena, options: Parameters<typeof startHoldfast>[1], work: (holdfast: Holdfast) => Promise<Result>): Promise<Result> {
+export async function withHoldfast<Result>(
+  arena: Arena,
+  options: Parameters<typeof startHoldfast>[1],
+  work: (holdfast: Holdfast) => Promise<Result>,
+): Promise<Result> {
   const holdfast = await startHoldfast(arena, options);
-  return warmUp(holdfast, 30_000 * Math.min(1, arena.scale)).then(() => work(holdfast)).finally(holdfast.stop);
+  return warmUp(holdfast, 30_000 * Math.min(1, arena.scale))
+    .then(() => work(holdfast))
+    .finally(holdfast.stop);
 }
 
 /** Sends deposits in portions, so that the requests need not all be in memory. Gives the seconds spent sending. */

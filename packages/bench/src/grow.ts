@@ -27,7 +27,11 @@ export async function grow(holdfast: Holdfast, entries: number, accounts: string
         kind, debit, credit, amount, available, held, provider, reference)
       SELECT cause, 1, false, id, version, now(), now(), 'deposit', 'provider', 'available', 1, available, 0, 'abstrapay', key
       FROM made`);
-    expectFrom(holdfast, { requests: [], entries: each * accounts.length, cents: new Map(accounts.map((account) => [account, each * 100])) });
+    expectFrom(holdfast, {
+      requests: [],
+      entries: each * accounts.length,
+      cents: new Map(accounts.map((account) => [account, each * 100])),
+    });
   }
   // Lets the bulk load's own aftermath pass, which traffic spread over time would not leave.
   await holdfast.database.query(sql`VACUUM ANALYZE`);

@@ -5,9 +5,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 const REPLY_TIMEOUT_MS = 30_000;
 
-export function httpRequest(method: string, path: string, headers: Record<string, string>, body = ''): Buffer {
+export function httpRequest(
+  method: string,
+  path: string,
+  headers: Record<string, string>,
+  body = '',
+): Buffer {
   const lines = Object.entries({ host: 'localhost', ...headers, 'content-length': Buffer.byteLength(body) });
-  return Buffer.from(`${method} ${path} HTTP/1.1\r\n${lines.map((line) => `${line.join(': ')}\r\n`).join('')}\r\n${body}`);
+  return Buffer.from(
+    `${method} ${path} HTTP/1.1\r\n${lines.map((line) => `${line.join(': ')}\r\n`).join('')}\r\n${body}`,
+  );
 }
 
 /** Sends one request at a time and gives the body of its reply. Anything but a 2xx is an error. */
@@ -20,7 +27,8 @@ export async function openConnection(url: string): Promise<Connection> {
   function onRead(length: number, buffer: Uint8Array) {
     received += (buffer as Buffer).toString('latin1', 0, length);
     const bodyStart = received.indexOf('\r\n\r\n') + 4;
-    if (bodyStart < 4 || received.length < bodyStart + Number(/content-length: (\d+)/i.exec(received)?.[1])) return true;
+    if (bodyStart < 4 || received.length < bodyStart + Number(/content-length: (\d+)/i.exec(received)?.[1]))
+      return true;
     if (received[9] === '2') waiting?.resolve(received.slice(bodyStart));
     else waiting?.reject(new Error(received));
     received = '';
@@ -29,7 +37,9 @@ export async function openConnection(url: string): Promise<Connection> {
 
   const onread = { buffer: Buffer.alloc(65_536), callback: onRead };
   const socket = connect({ host: '127.0.0.1', port: Number(new URL(url).port), noDelay: true, onread });
-  socket.on('error', () => undefined).on('close', () => waiting?.reject(new Error('The connection closed, or timed out')));
+  socket
+    .on('error', () => undefined)
+    .on('close', () => waiting?.reject(new Error('The connection closed, or timed out')));
   socket.setTimeout(REPLY_TIMEOUT_MS, () => socket.destroy());
   await once(socket, 'connect');
   const send = (request: Buffer) =>
@@ -41,7 +51,11 @@ export async function openConnection(url: string): Promise<Connection> {
 }
 
 /** Each connection sends its next request as soon as it has a reply. A list of requests goes in order on one. */
-export async function asFastAsAnswered(url: string, requests: (Buffer | Buffer[])[], connections = 64): Promise<void> {
+export async function asFastAsAnswered(
+  url: string,
+  requests: (Buffer | Buffer[])[],
+  connections = 64,
+): Promise<void> {
   const queue = requests.values();
   async function work() {
     const send = await openConnection(url);
@@ -56,7 +70,9 @@ export async function asFastAsAnswered(url: string, requests: (Buffer | Buffer[]
 
 /** Sends at a fixed rate whatever the replies do, and gives the milliseconds from when each was due. */
 export async function atFixedRate(url: string, requests: Buffer[], perSecond: number): Promise<number[]> {
-  const idle = await Promise.all(Array.from({ length: Math.ceil(perSecond / 40) }, () => openConnection(url)));
+  const idle = await Promise.all(
+    Array.from({ length: Math.ceil(perSecond / 40) }, () => openConnection(url)),
+  );
   async function timed(request: Buffer, dueAt: number) {
     const send = idle.shift() ?? (await openConnection(url));
     await send(request);

@@ -7,7 +7,9 @@ import { backlog } from './scenarios/backlog.ts';
 import { compare } from './scenarios/compare.ts';
 import { large } from './scenarios/large.ts';
 import { latency } from './scenarios/latency.ts';
+import { operators } from './scenarios/operators.ts';
 import { paths } from './scenarios/paths.ts';
+import { providers } from './scenarios/providers.ts';
 
 const SCENARIOS: Record<string, (arena: Arena) => Promise<void>> = {
   compare: (arena) => compare(arena, only),
@@ -16,6 +18,8 @@ const SCENARIOS: Record<string, (arena: Arena) => Promise<void>> = {
   paths,
   backlog,
   large,
+  providers,
+  operators,
 };
 
 const { only, ...sizes } = program
@@ -27,11 +31,14 @@ const { only, ...sizes } = program
   .parse()
   .opts<{ rounds: number; scale: number; only?: RegExp }>();
 
-console.log(`${availableParallelism()} cores of ${cpus()[0]?.model ?? 'an unknown CPU'}, Node ${process.version}`);
+console.log(
+  `${availableParallelism()} cores of ${cpus()[0]?.model ?? 'an unknown CPU'}, Node ${process.version}`,
+);
 const shutdown = shutdownSignal();
 const arena = await startArena(sizes);
 try {
-  for (const name of program.processedArgs[0] as string[]) await until(shutdown, SCENARIOS[name]?.(arena) ?? Promise.resolve());
+  for (const name of program.processedArgs[0] as string[])
+    await until(shutdown, SCENARIOS[name]?.(arena) ?? Promise.resolve());
 } catch (error) {
   console.error(error);
   process.exitCode = 1;

@@ -8,8 +8,13 @@ export const figure = (value: number): string => value.toLocaleString('en', { ma
 
 export function printTable(title: string, rows: Record<string, string | number | undefined>[]): void {
   const columns = [...new Set(rows.flatMap((row) => Object.keys(row)))];
-  const line = (cells: (string | number | undefined)[]) => `| ${cells.map((cell = '') => (typeof cell === 'number' ? figure(cell) : cell)).join(' | ')} |`;
-  const lines = [columns, columns.map(() => '---'), ...rows.map((row) => columns.map((column) => row[column]))].map(line);
+  const line = (cells: (string | number | undefined)[]) =>
+    `| ${cells.map((cell = '') => (typeof cell === 'number' ? figure(cell) : cell)).join(' | ')} |`;
+  const lines = [
+    columns,
+    columns.map(() => '---'),
+    ...rows.map((row) => columns.map((column) => row[column])),
+  ].map(line);
   console.log(`\n## ${title}\n\n${lines.join('\n')}`);
 }
 

@@ -16,7 +16,10 @@ export function cpuMicroseconds(pid: number | null): number {
   if (pid === null) return 0;
   const ticks = read(`/proc/${pid}/stat`).replace(/.*\) /, '').split(' ').slice(11, 15);
   const children = read(`/proc/${pid}/task/${pid}/children`).split(' ').filter(Boolean).map(Number);
-  return [...ticks.map((tick) => Number(tick) * MICROSECONDS_PER_TICK), ...children.map(cpuMicroseconds)].reduce((a, b) => a + b, 0);
+  return [
+    ...ticks.map((tick) => Number(tick) * MICROSECONDS_PER_TICK),
+    ...children.map(cpuMicroseconds),
+  ].reduce((a, b) => a + b, 0);
 }
 
 export const peakMegabytes = (pid: number | null): number =>
@@ -31,5 +34,6 @@ export function meterCpu(pids: Pids): () => Record<string, number> {
     load: process.cpuUsage().user + process.cpuUsage().system,
   });
   const before = sample();
-  return () => Object.fromEntries(Object.entries(sample()).map(([name, used]) => [name, used - (before[name] ?? 0)]));
+  return () =>
+    Object.fromEntries(Object.entries(sample()).map(([name, used]) => [name, used - (before[name] ?? 0)]));
 }

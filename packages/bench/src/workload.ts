@@ -14,7 +14,12 @@ export function toRequest(webhook: Webhook): Buffer {
 }
 
 export const apiRequest = (method: string, path: string, body?: object): Buffer =>
-  httpRequest(method, path, { authorization: `Bearer ${SECRETS.API_TOKEN}`, 'idempotency-key': randomUUID() }, JSON.stringify(body));
+  httpRequest(
+    method,
+    path,
+    { authorization: `Bearer ${SECRETS.API_TOKEN}`, 'idempotency-key': randomUUID() },
+    JSON.stringify(body),
+  );
 
 export interface Workload {
   requests: (Buffer | Buffer[])[];
@@ -29,15 +34,23 @@ export function add({ cents }: Pick<Workload, 'cents'>, account: string, more: n
 }
 
 /** Deposits on skewed accounts. One request in ten is a redelivery of a recent one. */
-export function deposits(entries: number, accounts = ACCOUNTS, sender: Sender = abstrapay): Workload & { requests: Buffer[] } {
+export function deposits(
+  entries: number,
+  accounts = ACCOUNTS,
+  sender: Sender = abstrapay,
+): Workload & { requests: Buffer[] } {
   const workload = { requests: [] as Buffer[], entries, cents: new Map<string, number>() };
-  for (let made = 0; made < entries; ) {
+  for (let made = 0; made < entries;) {
     const earlier = random.chance(0.1) ? workload.requests.at(-random.between(1, 1000)) : undefined;
     if (earlier) {
       workload.requests.push(earlier);
       continue;
     }
-    const deposit = { id: randomUUID(), account: random.pickSkewed(accounts), cents: random.between(100, 50_000) };
+    const deposit = {
+      id: randomUUID(),
+      account: random.pickSkewed(accounts),
+      cents: random.between(100, 50_000),
+    };
     add(workload, deposit.account, deposit.cents);
     workload.requests.push(toRequest(sender.deposit(deposit)));
     made += 1;
@@ -56,7 +69,13 @@ export function mixed(users: number): Workload {
     add(workload, account, isPaid ? 1000 : 2000);
     const failures = random.chance(0.2) ? [abstrapay.failure(withdrawal, true)] : [];
     const ending = isPaid ? abstrapay.completion(withdrawal) : abstrapay.cancellation(withdrawal);
-    const webhooks = [abstrapay.deposit(payment()), abstrapay.deposit(payment()), abstrapay.request(withdrawal), ...failures, ending];
+    const webhooks = [
+      abstrapay.deposit(payment()),
+      abstrapay.deposit(payment()),
+      abstrapay.request(withdrawal),
+      ...failures,
+      ending,
+    ];
     workload.requests.push(webhooks.map(toRequest));
   }
   return workload;

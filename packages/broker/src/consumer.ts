@@ -42,8 +42,8 @@ export function consume({ topic, log, handle }: ConsumerOptions): Stop {
       rebalanceTimeout: SESSION_TIMEOUT_MS,
       heartbeatInterval: 1000,
       maxWaitTimeInMs: 500,
-      maxBytesPerPartition: 256 * 1024,
-      maxBytes: 2 * 1024 * 1024,
+      maxBytesPerPartition: 1024 * 1024,
+      maxBytes: 4 * 1024 * 1024,
       retry: { retries: 2, initialRetryTime: 100, restartOnFailure: () => Promise.resolve(false) },
     });
     const deaf = setTimeout(() => session.end(new Error('Kafka has gone silent')), DEAF_AFTER_MS);
@@ -79,7 +79,9 @@ export function consume({ topic, log, handle }: ConsumerOptions): Stop {
       clearInterval(checkIns);
       // Leaving the group hands the partitions over at once.
       const leaving = checkIn().then(() => consumer.disconnect());
-      await until(AbortSignal.timeout(session.signal.aborted ? 0 : LEAVE_TIMEOUT_MS), leaving).catch(() => undefined);
+      await until(AbortSignal.timeout(session.signal.aborted ? 0 : LEAVE_TIMEOUT_MS), leaving).catch(
+        () => undefined,
+      );
       session.end(new Error('The consumer has stopped'));
     }
   }

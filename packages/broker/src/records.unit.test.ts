@@ -58,5 +58,7 @@ test('a record is good under one secret, on one topic, in one version', () => {
   expect(deliveryRecords('other').open(Buffer.from(value)).fault).toMatch('MAC');
   expect(receiptRecords('secret').open(Buffer.from(value)).fault).toMatch('MAC');
   expect(records.open(Buffer.from(value.replace('v1', 'v2'))).fault).toMatch('not a v1 record');
-  expect(records.open(Buffer.from(records.seal([{ kind: 'novel' }]))).fault).toMatch('unknown to this release');
+  expect(records.open(Buffer.from(records.seal([{ kind: 'novel' }]))).fault).toMatch(
+    'unknown to this release',
+  );
 });

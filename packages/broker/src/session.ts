@@ -17,7 +17,11 @@ export interface Session {
 }
 
 export function openSession(settings: KafkaSettings, log: Log): Session {
-  const { KAFKA_SASL_MECHANISM: mechanism, KAFKA_SASL_USERNAME: username, KAFKA_SASL_PASSWORD: password } = settings;
+  const {
+    KAFKA_SASL_MECHANISM: mechanism,
+    KAFKA_SASL_USERNAME: username,
+    KAFKA_SASL_PASSWORD: password,
+  } = settings;
   const ended = new AbortController();
   const sockets = new Set<Socket>();
 
@@ -27,7 +31,10 @@ export function openSession(settings: KafkaSettings, log: Log): Session {
       ? connectTls({ host, port, servername: isIP(host) ? undefined : host }, onConnect)
       : connect({ host, port }, onConnect);
     sockets.add(socket);
-    return socket.setNoDelay().setKeepAlive(true, 60_000).once('close', () => sockets.delete(socket));
+    return socket
+      .setNoDelay()
+      .setKeepAlive(true, 60_000)
+      .once('close', () => sockets.delete(socket));
   };
 
   const kafka = new kafkajs.Kafka({

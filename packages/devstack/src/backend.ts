@@ -9,13 +9,20 @@ import type { Backend } from './server.ts';
 
 export const backendSettings = z.object({ HOLDFAST_BACKEND: z.enum(['native', 'docker']).optional() });
 
+/** An installed copy has testcontainers only where its user has added it. */
+const loadContainers = () =>
+  import('./containers.ts').catch((error: unknown) => {
+    if ((error as NodeJS.ErrnoException).code === 'ERR_MODULE_NOT_FOUND') return undefined;
+    throw error;
+  });
+
 /** Containers where a Docker engine answers, else native processes. A folder stays with what made its data. */
 export async function backendFor(folder: string): Promise<Backend> {
   const marker = join(folder, 'backend');
   const settled = existsSync(marker)
     ? await readFile(marker, 'utf8')
     : readSettings(backendSettings, process.env).HOLDFAST_BACKEND;
-  const docker = settled === 'native' ? undefined : await import('./containers.ts');
+  const docker = settled === 'native' ? undefined : await loadContainers();
   const useDocker = docker !== undefined && (await docker.dockerAnswers());
   if (settled === 'docker' && !useDocker)
     throw new SetupError(`${folder} is set to run on Docker, but no engine answers.`);

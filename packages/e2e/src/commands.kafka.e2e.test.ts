@@ -12,7 +12,14 @@ import { deposit } from './testing/webhooks.ts';
 async function localSettings() {
   const HOLDFAST_DATA = join(await mkdtemp(join(process.env.TEST_FOLDER, 'local-')), 'data');
   const { ABSTRAPAY_SECRET, API_TOKEN } = SECRETS;
-  return { ...process.env, HOLDFAST_DATA, ABSTRAPAY_SECRET, API_TOKEN, INGRESS_PORT: `${await freePort()}`, LEDGER_PORT: `${await freePort()}` };
+  return {
+    ...process.env,
+    HOLDFAST_DATA,
+    ABSTRAPAY_SECRET,
+    API_TOKEN,
+    INGRESS_PORT: `${await freePort()}`,
+    LEDGER_PORT: `${await freePort()}`,
+  };
 }
 
 async function run(command, env) {
@@ -21,19 +28,26 @@ async function run(command, env) {
   let said = '';
   child.stderr.on('data', (text) => (said += text));
   await eventually(() => expect(said).toContain('Holdfast is running'), 100_000);
-  return { child, ...(await connect(`http://127.0.0.1:${env.INGRESS_PORT}`, `http://127.0.0.1:${env.LEDGER_PORT}`)) };
+  return {
+    child,
+    ...(await connect(`http://127.0.0.1:${env.INGRESS_PORT}`, `http://127.0.0.1:${env.LEDGER_PORT}`)),
+  };
 }
 
 // A process whose parent died stays a zombie until someone reaps it, which a container's first process may not.
-const isAlive = async (pid) => /^[^Z]/.test((await execa('ps', ['-o', 'stat=', '-p', pid], { reject: false })).stdout.trim());
-const expectGone = async (pids) => expect(await Promise.all(pids.filter(Boolean).map(isAlive))).not.toContain(true);
+const isAlive = async (pid) =>
+  /^[^Z]/.test((await execa('ps', ['-o', 'stat=', '-p', pid], { reject: false })).stdout.trim());
+const expectGone = async (pids) =>
+  expect(await Promise.all(pids.filter(Boolean).map(isAlive))).not.toContain(true);
 
 test('`stack` restarts what dies, keeps its data, and leaves no process behind however it ends', async () => {
   const env = await localSettings();
   const stackFile = join(env.HOLDFAST_DATA, 'stack.json');
   const pids = () => JSON.parse(readFileSync(stackFile, 'utf8')).pids;
   const first = await run('stack', env);
-  expect([stackFile, join(env.HOLDFAST_DATA, 'secrets.env')].map((file) => statSync(file).mode & 0o777)).toEqual([0o600, 0o600]);
+  expect(
+    [stackFile, join(env.HOLDFAST_DATA, 'secrets.env')].map((file) => statSync(file).mode & 0o777),
+  ).toEqual([0o600, 0o600]);
   await first.ack(deposit('ann', '10'));
 
   const killed = Object.entries(pids()).filter(([, pid]) => pid);
@@ -61,8 +75,14 @@ test('`start` keeps its data, shares its folder with nobody, and takes no play m
   const env = await localSettings();
   const first = await run('start', env);
   await first.ack(deposit('ann', '10'));
-  expect(await holdfast(env, 'start')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('Another Holdfast is using') });
-  expect(await holdfast(env, 'simulate')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('SANDBOX=true') });
+  expect(await holdfast(env, 'start')).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('Another Holdfast is using'),
+  });
+  expect(await holdfast(env, 'simulate')).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('SANDBOX=true'),
+  });
   expect((await first.postWebhook('', { 'holdfast-simulated': 'true' })).status).toBe(403);
   first.child.kill();
   await first.child;
@@ -70,7 +90,11 @@ test('`start` keeps its data, shares its folder with nobody, and takes no play m
 });
 
 test.each([
-  ['ingress', { ABSTRAPAY_SECRET: '' }, 'ABSTRAPAY_SECRET: must be set'],
+  [
+    'ingress',
+    { ABSTRAPAY_SECRET: '', STANDARD_WEBHOOK_SECRET: '', STRIPE_WEBHOOK_SECRET: '' },
+    'ABSTRAPAY_SECRET: must be set',
+  ],
   ['ingress', { INGRESS_PORT: 'eighty' }, 'INGRESS_PORT:'],
   ['ingress', { KAFKA_BROKERS: 'kafka' }, 'KAFKA_BROKERS: must be host:port'],
   ['ledger', { ABSTRAPAY_APPROVAL: 'external' }, 'ABSTRAPAY_API_URL: must be set'],
@@ -79,8 +103,16 @@ test.each([
   ['ledger', { WITHDRAW_APPROVAL_ABOVE: '10' }, 'needs external approval'],
   ['ledger', { API_TOKEN: SECRETS.INTERNAL_SECRET }, 'INTERNAL_SECRET: must differ'],
 ])('`%s` with %j names the bad setting', async (command, change, message) => {
-  const env = { ...SECRETS, DATABASE_URL: process.env.TEST_POSTGRES, KAFKA_BROKERS: process.env.TEST_KAFKA, ...change };
-  expect(await holdfast(env, command)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(message) });
+  const env = {
+    ...SECRETS,
+    DATABASE_URL: process.env.TEST_POSTGRES,
+    KAFKA_BROKERS: process.env.TEST_KAFKA,
+    ...change,
+  };
+  expect(await holdfast(env, command)).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining(message),
+  });
 });
 
 test.each([[[]], [['--external']]])("the simulator's books match, with %j", async (more) => {

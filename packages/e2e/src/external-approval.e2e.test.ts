@@ -5,7 +5,12 @@ import { answering, startReceiver } from './testing/receiver.ts';
 import { deposit, newUser, withdrawal } from './testing/webhooks.ts';
 
 let h, provider;
-const settings = () => ({ ABSTRAPAY_APPROVAL: 'external', ABSTRAPAY_API_URL: provider.url, OUTBOX_FIRST_RETRY_MS: '20', OUTBOX_MAX_ATTEMPTS: '3' });
+const settings = () => ({
+  ABSTRAPAY_APPROVAL: 'external',
+  ABSTRAPAY_API_URL: provider.url,
+  OUTBOX_FIRST_RETRY_MS: '20',
+  OUTBOX_MAX_ATTEMPTS: '3',
+});
 beforeAll(async () => {
   provider = await startReceiver();
   h = await startInstance({ ...settings(), WITHDRAW_APPROVAL_ABOVE: '50', OUTBOX_TIMEOUT_MS: '4000' });
@@ -16,8 +21,12 @@ beforeEach(() => {
 
 const APPROVE = { decision: 'approve' };
 const DECLINE = { decision: 'deny', error: 1, description: 'declined' };
-const callsFor = ({ id }) => provider.requests.filter(({ url }) => url === `/withdraw/${encodeURIComponent(id)}/decision`);
-const outboxIdle = (on = h) => eventually(async () => expect(await on.sql("SELECT FROM ledger.outbox WHERE state IN ('pending', 'sending')")).toEqual([]));
+const callsFor = ({ id }) =>
+  provider.requests.filter(({ url }) => url === `/withdraw/${encodeURIComponent(id)}/decision`);
+const outboxIdle = (on = h) =>
+  eventually(async () =>
+    expect(await on.sql("SELECT FROM ledger.outbox WHERE state IN ('pending', 'sending')")).toEqual([]),
+  );
 
 async function expectDecisions(w, expected, on = h) {
   await on.drained();
@@ -48,7 +57,11 @@ test("a denial carries the provider's code, and an odd id stays in its place in 
 });
 
 test('settings replace both bodies', async () => {
-  const custom = await startInstance({ ...settings(), ABSTRAPAY_APPROVE_BODY: '{"ok":true}', ABSTRAPAY_DENY_BODY: '{"why":"$description","code":"$error"}' });
+  const custom = await startInstance({
+    ...settings(),
+    ABSTRAPAY_APPROVE_BODY: '{"ok":true}',
+    ABSTRAPAY_DENY_BODY: '{"why":"$description","code":"$error"}',
+  });
   const user = await custom.funded('10');
   const [first, second] = [withdrawal(user, '10'), withdrawal(user, '10')];
   await custom.ack(first.request, second.request);

@@ -15,32 +15,57 @@ beforeAll(async () => {
   const provider = await startReceiver();
   h = await startInstance(
     {
-      NOTIFY_URL: app.url, NOTIFY_SECRET, NOTIFY_KAFKA: 'true',
-      OUTBOX_FIRST_RETRY_MS: '20', OUTBOX_MAX_ATTEMPTS: '8', OUTBOX_TIMEOUT_MS: '5000',
-      ABSTRAPAY_APPROVAL: 'external', ABSTRAPAY_API_URL: provider.url, WITHDRAW_APPROVAL_ABOVE: '0',
+      NOTIFY_URL: app.url,
+      NOTIFY_SECRET,
+      NOTIFY_KAFKA: 'true',
+      OUTBOX_FIRST_RETRY_MS: '20',
+      OUTBOX_MAX_ATTEMPTS: '8',
+      OUTBOX_TIMEOUT_MS: '5000',
+      ABSTRAPAY_APPROVAL: 'external',
+      ABSTRAPAY_API_URL: provider.url,
+      WITHDRAW_APPROVAL_ABOVE: '0',
     },
     { kafkaBrokers: process.env.TEST_KAFKA },
   );
   await h.funded('1');
   const topic = `${h.env.KAFKA_TOPIC_PREFIX}.events`;
-  const consumer = kafkaAt(process.env.TEST_KAFKA).consumer({ groupId: topic, allowAutoTopicCreation: false, maxWaitTimeInMs: 200 });
+  const consumer = kafkaAt(process.env.TEST_KAFKA).consumer({
+    groupId: topic,
+    allowAutoTopicCreation: false,
+    maxWaitTimeInMs: 200,
+  });
   stoppedAtEnd({ stop: () => consumer.disconnect() });
   await eventually(() => consumer.subscribe({ topic, fromBeginning: true }));
-  await consumer.run({ eachMessage: async ({ message }) => records.push({ key: String(message.key), json: JSON.parse(message.value) }) });
+  await consumer.run({
+    eachMessage: async ({ message }) =>
+      records.push({ key: String(message.key), json: JSON.parse(message.value) }),
+  });
 });
 
 const about = (user, list = app.requests) => list.filter(({ json }) => json.data.account === user);
-const byId = (list) => [...new Map(list.map(({ json }) => [json.id, json])).values()].sort((a, b) => a.id.localeCompare(b.id));
+const byId = (list) =>
+  [...new Map(list.map(({ json }) => [json.id, json])).values()].sort((a, b) => a.id.localeCompare(b.id));
 
 test('both sinks get each ledger event, and the official library verifies the webhooks', async () => {
   const user = newUser();
   const [paid, cancelled, denied] = ['40', '10', '500'].map((amount) => withdrawal(user, amount));
-  for (const step of [deposit(user, '100'), paid.request, 'approve', paid.complete, cancelled.request, cancelled.cancelled, denied.request, deposit(user, 'null')]) {
+  for (const step of [
+    deposit(user, '100'),
+    paid.request,
+    'approve',
+    paid.complete,
+    cancelled.request,
+    cancelled.cancelled,
+    denied.request,
+    deposit(user, 'null'),
+  ]) {
     if (step === 'approve') await h.post(`/v1/withdrawals/${(await h.withdrawalOf(paid)).id}/approve`, {});
     else await h.ack(step);
     await h.drained();
   }
-  await eventually(() => expect([byId(about(user)).length, byId(about(user, records)).length]).toEqual([8, 8]));
+  await eventually(() =>
+    expect([byId(about(user)).length, byId(about(user, records)).length]).toEqual([8, 8]),
+  );
 
   const events = byId(about(user));
   expect(events.map(({ type, data }) => [type, data.version, data.available])).toEqual([
@@ -55,11 +80,18 @@ test('both sinks get each ledger event, and the official library verifies the we
   ]);
   expect(events[1].data.withdrawal.address).toBe('0xabc');
   expect(byId(records.filter(({ key }) => key === user))).toEqual(events);
-  for (const { body, headers, json } of about(user)) expect(new Webhook(NOTIFY_SECRET).verify(body, headers)).toEqual({ ...json, id: headers['webhook-id'] });
+  for (const { body, headers, json } of about(user))
+    expect(new Webhook(NOTIFY_SECRET).verify(body, headers)).toEqual({ ...json, id: headers['webhook-id'] });
 });
 
 test('network errors, 5xx, 408 and 429 are retried under one id, no sooner than Retry-After says', async () => {
-  const answers = [(_request, response) => response.destroy(), answering(503), answering(408), answering(429, { 'retry-after': '1' }), answering(204)];
+  const answers = [
+    (_request, response) => response.destroy(),
+    answering(503),
+    answering(408),
+    answering(429, { 'retry-after': '1' }),
+    answering(204),
+  ];
   app.answer = (...call) => answers.shift()(...call);
   const user = await h.funded('1');
   await eventually(() => expect(about(user)).toHaveLength(5));
@@ -67,12 +99,20 @@ test('network errors, 5xx, 408 and 429 are retried under one id, no sooner than 
   expect(about(user)[4].at - about(user)[3].at).toBeGreaterThanOrEqual(990);
 });
 
-test.each([[400, 1], [307, 1], [500, 8]])('HTTP %i makes a dead letter after %i tries, which can be sent again', async (status, attempts) => {
+test.each([
+  [400, 1],
+  [307, 1],
+  [500, 8],
+])('HTTP %i makes a dead letter after %i tries, which can be sent again', async (status, attempts) => {
   app.answer = answering(status, { location: `${app.url}/elsewhere` });
   const user = await h.funded('1');
   const dead = await eventually(async () => {
     const [letter] = (await h.get('/v1/dead-letters?sink=webhook')).data;
-    expect(letter).toMatchObject({ account: user, attempts, lastError: expect.stringContaining(`HTTP ${status}`) });
+    expect(letter).toMatchObject({
+      account: user,
+      attempts,
+      lastError: expect.stringContaining(`HTTP ${status}`),
+    });
     return letter;
   });
   app.answer = answering(200);
@@ -87,5 +127,7 @@ test('a receiver that never answers delays neither posting nor the other sink, a
   await h.expectStanding(user, '200.00/0.00');
   await eventually(() => expect(byId(about(user, records))).toHaveLength(200));
   app.answer = answering(200);
-  await eventually(async () => expect(await h.sql("SELECT FROM ledger.outbox WHERE state <> 'delivered'")).toEqual([]));
+  await eventually(async () =>
+    expect(await h.sql("SELECT FROM ledger.outbox WHERE state <> 'delivered'")).toEqual([]),
+  );
 });

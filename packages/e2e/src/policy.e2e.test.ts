@@ -4,19 +4,34 @@ import { deposit, newUser, withdrawal } from './testing/webhooks.ts';
 
 let h;
 beforeAll(async () => {
-  h = await startInstance({ WITHDRAW_MIN: '5', WITHDRAW_MAX: 'USD:100,EUR:1', WITHDRAW_DAILY_LIMIT: '150', STALE_HOLD_HOURS: '0.001' });
+  h = await startInstance({
+    WITHDRAW_MIN: '5',
+    WITHDRAW_MAX: 'USD:100,EUR:1',
+    WITHDRAW_DAILY_LIMIT: '150',
+    STALE_HOLD_HOURS: '0.001',
+  });
 });
 
 const ask = (user, amount) => h.deliver(withdrawal(user, amount).request);
-const reserve = (account, amount) => h.refusal('/v1/withdrawals', { account, currency: 'USD', amount, reference: newUser() });
+const reserve = (account, amount) =>
+  h.refusal('/v1/withdrawals', { account, currency: 'USD', amount, reference: newUser() });
 
 test('the minimum and the maximum are themselves allowed', async () => {
   const user = await h.funded('1000');
-  expect([await ask(user, '4.99'), await ask(user, '5'), await ask(user, '100'), await ask(user, '100.01')]).toEqual([6, 0, 0, 7]);
+  expect([
+    await ask(user, '4.99'),
+    await ask(user, '5'),
+    await ask(user, '100'),
+    await ask(user, '100.01'),
+  ]).toEqual([6, 0, 0, 7]);
   expect(await reserve(user, '1')).toBe('below_minimum');
 });
 
-test.each([['ineligible', 4], ['unverified', 8], ['suspended', 9]])('an account that is %s gets %i, and still takes deposits', async (status, code) => {
+test.each([
+  ['ineligible', 4],
+  ['unverified', 8],
+  ['suspended', 9],
+])('an account that is %s gets %i, and still takes deposits', async (status, code) => {
   const user = newUser();
   await h.put(`/v1/accounts/${user}/status`, { status });
   await h.ack(deposit(user, '100'));
@@ -43,7 +58,9 @@ test('a pause denies new requests, and keeps the word given before it', async ()
 describe('the daily limit', () => {
   test('holds under a race, over both kinds of withdrawal', async () => {
     const user = await h.funded('1000');
-    const answers = await Promise.all(Array.from({ length: 40 }, (_, index) => (index % 2 ? ask(user, '50') : reserve(user, '50'))));
+    const answers = await Promise.all(
+      Array.from({ length: 40 }, (_, index) => (index % 2 ? ask(user, '50') : reserve(user, '50'))),
+    );
     expect(answers.filter((answer) => answer !== 5 && answer !== 'daily_limit_reached')).toHaveLength(3);
   });
 
@@ -52,7 +69,10 @@ describe('the daily limit', () => {
     const [open, paid, released] = ['50', '50', '50'].map((amount) => withdrawal(user, amount));
     await h.ack(open.request, paid.request, released.request, paid.complete, released.cancelled);
     expect(await ask(user, '50.01')).toBe(5);
-    const age = (hours) => h.sql(`UPDATE ledger.holds SET "updatedAt" = now() - interval '${hours} hours' WHERE account = '${user}'`);
+    const age = (hours) =>
+      h.sql(
+        `UPDATE ledger.holds SET "updatedAt" = now() - interval '${hours} hours' WHERE account = '${user}'`,
+      );
     await age(23.9);
     expect(await ask(user, '50.01')).toBe(5);
     await age(24.1);
@@ -76,8 +96,14 @@ describe('a stranded hold', () => {
   test('is flagged, and a person can release it once', async () => {
     const { user, path } = await stranded();
     expect(await h.refusal(`${path}/release`, {})).toBe('invalid_request');
-    expect(await h.post(`${path}/release`, { reason: 'Rejected in the panel' })).toMatchObject({ state: 'released', balance: { available: '100.00' } });
-    expect([await h.refusal(`${path}/release`, { reason: 'Again' }), await h.reasons(user)]).toEqual(['not_held', []]);
+    expect(await h.post(`${path}/release`, { reason: 'Rejected in the panel' })).toMatchObject({
+      state: 'released',
+      balance: { available: '100.00' },
+    });
+    expect([await h.refusal(`${path}/release`, { reason: 'Again' }), await h.reasons(user)]).toEqual([
+      'not_held',
+      [],
+    ]);
   });
 
   test("is settled under the provider's id, so that the late completion debits nothing", async () => {

@@ -22,7 +22,11 @@ async function recordsWith(text) {
   const seen = [];
   await consumer.subscribe({ topic, fromBeginning: true });
   await consumer.run({ eachMessage: async ({ partition, message }) => seen.push({ partition, ...message }) });
-  const reached = (end) => end.high === '0' || seen.some(({ partition, offset }) => partition === end.partition && Number(offset) + 1 >= Number(end.high));
+  const reached = (end) =>
+    end.high === '0' ||
+    seen.some(
+      ({ partition, offset }) => partition === end.partition && Number(offset) + 1 >= Number(end.high),
+    );
   await eventually(() => expect(ends.every(reached)).toBe(true)).finally(() => consumer.disconnect());
   return seen.map(({ value }) => String(value)).filter((value) => value.includes(text));
 }
@@ -36,13 +40,18 @@ test('forged and unreadable records are parked, mint nothing and block no partit
   const producer = kafkaAt(kafka.brokers).producer({ createPartitioner: () => () => 0 });
   await producer.connect();
   const junk = [forged, forged, genuine, genuine.replace('v1', 'v9'), Buffer.from([0, 255]), null];
-  await producer.send({ topic, messages: [0, 1, 2, 3].flatMap((partition) => junk.map((value) => ({ partition, value }))) });
+  await producer.send({
+    topic,
+    messages: [0, 1, 2, 3].flatMap((partition) => junk.map((value) => ({ partition, value }))),
+  });
   await producer.send({ topic: topic.replace('deliveries', 'receipts'), messages: [{ value: 'junk' }] });
   await producer.disconnect();
 
   await h.ack(deposit(user, '5'));
   await h.expectStanding(user, '15.00/0.00');
-  await eventually(async () => expect((await h.get('/v1/status')).openReviews).toEqual({ unreadable_record: 4 }));
+  await eventually(async () =>
+    expect((await h.get('/v1/status')).openReviews).toEqual({ unreadable_record: 4 }),
+  );
 });
 
 test("the ledger's internal routes take the internal secret only", async () => {
@@ -54,8 +63,18 @@ test('with Kafka stopped, deposits are acknowledged and can be withdrawn, and ea
   const [spender, saver] = [newUser(), newUser()];
   const [first, second] = [withdrawal(spender, '100'), withdrawal(spender, '100')];
   await kafka.stop();
-  await h.ack(deposit(spender, '60'), deposit(spender, '40'), deposit(saver, '7'), first.request, first.cancelled, second.request);
-  expect([(await fetch(`${h.ingressUrls[0]}/readyz`)).status, await h.standing(saver)]).toEqual([200, '0.00/0.00']);
+  await h.ack(
+    deposit(spender, '60'),
+    deposit(spender, '40'),
+    deposit(saver, '7'),
+    first.request,
+    first.cancelled,
+    second.request,
+  );
+  expect([(await fetch(`${h.ingressUrls[0]}/readyz`)).status, await h.standing(saver)]).toEqual([
+    200,
+    '0.00/0.00',
+  ]);
   await h.ingresses[0].crash();
   await kafka.start();
   await h.expectStanding(spender, '0.00/100.00');

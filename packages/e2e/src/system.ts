@@ -11,6 +11,8 @@ export const MAIN = join(ROOT, 'apps/cli/dist/main.js');
 
 export const SECRETS = {
   ABSTRAPAY_SECRET: randomBytes(16).toString('hex'),
+  STANDARD_WEBHOOK_SECRET: `whsec_${randomBytes(24).toString('base64')}`,
+  STRIPE_WEBHOOK_SECRET: `whsec_${randomBytes(16).toString('hex')}`,
   API_TOKEN: randomBytes(16).toString('hex'),
   INTERNAL_SECRET: randomBytes(16).toString('hex'),
 };
@@ -51,6 +53,7 @@ export const startSystem = (options: SystemOptions): Promise<System> =>
       PATH: process.env.PATH,
       ...SECRETS,
       SANDBOX: 'true',
+      STRIPE_MODE: 'test',
       HOLDFAST_DATA: folder,
       DATABASE_URL: databaseUrl,
       KAFKA_BROKERS: kafkaBrokers,

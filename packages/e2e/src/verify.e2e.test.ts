@@ -9,7 +9,16 @@ beforeAll(async () => {
   h = await startInstance();
   const [paid, open] = [withdrawal('ann', '30'), withdrawal('ann', '20')];
   const first = deposit('ann', '100');
-  await h.ack(first, first, deposit('bob', 'null'), deposit('cy', '7'), paid.request, open.request, paid.complete, withdrawal('dee', '5').complete);
+  await h.ack(
+    first,
+    first,
+    deposit('bob', 'null'),
+    deposit('cy', '7'),
+    paid.request,
+    open.request,
+    paid.complete,
+    withdrawal('dee', '5').complete,
+  );
   await h.post('/v1/transfers', { from: 'ann', to: 'bob', currency: 'USD', amount: '1', reason: 'A test' });
   await h.drained();
   await h.stop();
@@ -19,34 +28,65 @@ let copies = 0;
 /** Audits a copy of the books after someone has been at it with the guards off. */
 async function verifyAfter(tampering) {
   const original = new URL(h.databaseUrl).pathname.slice(1);
-  const DATABASE_URL = await createDatabase(process.env.TEST_POSTGRES, `${original}_${(copies += 1)}`, original);
+  const DATABASE_URL = await createDatabase(
+    process.env.TEST_POSTGRES,
+    `${original}_${(copies += 1)}`,
+    original,
+  );
   const database = openDatabase(DATABASE_URL);
   await database.query(raw(`SET session_replication_role = replica; ${tampering}`)).finally(database.close);
   return holdfast({ DATABASE_URL }, 'verify');
 }
 
 test('sound books pass', async () => {
-  expect(await verifyAfter('SELECT')).toMatchObject({ exitCode: 0, stdout: 'All is in order: 8 entries and 8 deliveries.' });
+  expect(await verifyAfter('SELECT')).toMatchObject({
+    exitCode: 0,
+    stdout: 'All is in order: 8 entries and 8 deliveries.',
+  });
 });
 
 const copyOfFirst = "(SELECT id FROM ingress.deliveries WHERE verdict = 'duplicate')";
 test.each([
-  [`balance_equals_entries: "cy" in USD has 8 available`, "UPDATE ledger.balances SET available = 8 WHERE account = 'cy'"],
-  ['running balance that does not add up at version 1', 'UPDATE ledger.entries SET available = 99 WHERE amount = 100'],
+  [
+    `balance_equals_entries: "cy" in USD has 8 available`,
+    "UPDATE ledger.balances SET available = 8 WHERE account = 'cy'",
+  ],
+  [
+    'running balance that does not add up at version 1',
+    'UPDATE ledger.entries SET available = 99 WHERE amount = 100',
+  ],
   ['debits_equal_credits: In USD', "UPDATE ledger.entries SET debit = 'operator' WHERE debit = 'transfers'"],
-  ['held_equals_holds: "ann" in USD has 20 held', "UPDATE ledger.holds SET state = 'released' WHERE state = 'held'"],
+  [
+    'held_equals_holds: "ann" in USD has 20 held',
+    "UPDATE ledger.holds SET state = 'released' WHERE state = 'held'",
+  ],
   ['negative_has_review: "dee"', "DELETE FROM ledger.reviews WHERE reason = 'negative_balance'"],
   ['delivery_has_result', "DELETE FROM ledger.facts WHERE outcome = 'parked'"],
-  ['a deposit, is neither pending nor known', "DELETE FROM ledger.entries WHERE amount = 7; UPDATE ledger.balances SET available = 0, version = 0 WHERE account = 'cy'"],
-  ['its bytes say 7.00, not 70.00', "UPDATE ledger.entries SET amount = 70, available = 70 WHERE amount = 7; UPDATE ledger.balances SET available = 70 WHERE account = 'cy'"],
+  [
+    'a deposit, is neither pending nor known',
+    "DELETE FROM ledger.entries WHERE amount = 7; UPDATE ledger.balances SET available = 0, version = 0 WHERE account = 'cy'",
+  ],
+  [
+    'its bytes say 7.00, not 70.00',
+    "UPDATE ledger.entries SET amount = 70, available = 70 WHERE amount = 7; UPDATE ledger.balances SET available = 70 WHERE account = 'cy'",
+  ],
   ['its bytes name the account "cy"', "UPDATE ledger.balances SET account = 'thief' WHERE account = 'cy'"],
-  ['moved money and is not in the inbox', "DELETE FROM ingress.deliveries WHERE position('=cy&' IN body) > 0"],
+  [
+    'moved money and is not in the inbox',
+    "DELETE FROM ingress.deliveries WHERE position('=cy&' IN body) > 0",
+  ],
   ['leads back to no call', 'DELETE FROM ledger.calls'],
   ['posted_once', `UPDATE ledger.entries SET "causeId" = ${copyOfFirst} WHERE amount = 7`],
 ])('it names what is wrong: %s', async (finding, tampering) => {
-  expect(await verifyAfter(tampering)).toMatchObject({ exitCode: 1, stdout: expect.stringContaining(finding) });
+  expect(await verifyAfter(tampering)).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringContaining(finding),
+  });
 });
 
 test('with no instance and no database it says so', async () => {
-  expect(await holdfast({ HOLDFAST_DATA: h.folder }, 'verify')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('No instance is running') });
+  expect(await holdfast({ HOLDFAST_DATA: h.folder }, 'verify')).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('No instance is running'),
+  });
 });

@@ -5,4 +5,5 @@ const LOOKS_LIKE_FORMULA = /^'*[=+\-@\t\r\n＝＋－＠]/;
 
 export const escapeCell = (text: string): string => (LOOKS_LIKE_FORMULA.test(text) ? `'${text}` : text);
 
-export const unescapeCell = (text: string): string => (text.startsWith("'") && LOOKS_LIKE_FORMULA.test(text) ? text.slice(1) : text);
+export const unescapeCell = (text: string): string =>
+  text.startsWith("'") && LOOKS_LIKE_FORMULA.test(text) ? text.slice(1) : text;

@@ -14,7 +14,14 @@ export const claimSchema = z.object({
   refunded: amountSchema.optional(),
   /** A part that was never captured, and that the provider may report as a refund. */
   uncaptured: amountSchema.optional(),
-  deduction: z.object({ kind: z.enum(['refund', 'dispute']), id: z.string(), taken: amountSchema, returned: amountSchema }).optional(),
+  deduction: z
+    .object({
+      kind: z.enum(['refund', 'dispute']),
+      id: z.string(),
+      taken: amountSchema,
+      returned: amountSchema,
+    })
+    .optional(),
 });
 
 export type Claim = z.output<typeof claimSchema>;

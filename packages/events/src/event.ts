@@ -51,7 +51,14 @@ export const eventSchema = z.discriminatedUnion('kind', [
     retryable: z.boolean().optional(),
   }),
   envelope.extend({ kind: z.literal('cancellation'), ...withdrawalFields }),
-  envelope.extend({ kind: z.literal('payment'), paymentId: z.string(), mode: z.enum(['live', 'test']), account: z.string().optional(), currency: z.string(), claim: claimSchema }),
+  envelope.extend({
+    kind: z.literal('payment'),
+    paymentId: z.string(),
+    mode: z.enum(['live', 'test']),
+    account: z.string().optional(),
+    currency: z.string(),
+    claim: claimSchema,
+  }),
   envelope.extend({
     kind: z.literal('unpostable'),
     reason: z.enum([
@@ -59,7 +66,8 @@ export const eventSchema = z.discriminatedUnion('kind', [
       'invalid_amount',
       'missing_account',
       'unusable_id',
-      'ambiguous_fields', 'unreadable_body',
+      'ambiguous_fields',
+      'unreadable_body',
     ]),
     detail: z.string(),
     /** What it would have been. With the fields below, this lets a person post it. */
@@ -74,7 +82,8 @@ export const eventSchema = z.discriminatedUnion('kind', [
 export type Event = z.output<typeof eventSchema>;
 export type EventOf<Kind extends Event['kind']> = Extract<Event, { kind: Kind }>;
 
-export const withdrawalIdOf = (event: Event): string | undefined => ('withdrawalId' in event ? event.withdrawalId : undefined);
+export const withdrawalIdOf = (event: Event): string | undefined =>
+  'withdrawalId' in event ? event.withdrawalId : undefined;
 
 type Without<Union, Key extends PropertyKey> = Union extends unknown ? Omit<Union, Key> : never;
 

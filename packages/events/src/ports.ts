@@ -18,8 +18,8 @@ export const ledgerContract = {
     input: z.object({ events: z.array(eventSchema), urgent: z.boolean() }),
     output: z.array(z.string()),
   },
-  /** The only way that an inline request is decided. */
-  decide: { input: eventSchema, output: decisionSchema },
+  /** The only way that an inline request is decided. Null stands for one that could not be, in time. */
+  decide: { input: z.array(eventSchema), output: z.array(decisionSchema.nullable()) },
   /** Those of some deliveries that have an open review. */
   underReview: { input: z.object({ deliveryIds: z.array(z.string()) }), output: z.array(z.string()) },
 } satisfies Contract;

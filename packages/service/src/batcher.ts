@@ -7,7 +7,7 @@ export class Overloaded extends Error {
 }
 
 export interface BatcherOptions<Item, Result> {
-  /** Gives one result for each item, in order. Only one run is under way at a time. */
+  /** Gives one result for each item, in order. One run is under way at a time, unless `overlaps` is set. */
   run: (items: Item[]) => Promise<Result[]>;
   /** The most weight in one batch. A heavier item goes alone. */
   maxBatch: number;
@@ -17,6 +17,8 @@ export interface BatcherOptions<Item, Result> {
   maxWaitMs?: number;
   /** Lets work gather under load: the least time from the start of a batch that was not full to the next. */
   paceMs?: () => number;
+  /** While a full batch is waiting, runs it beside the one under way, so that we and the database both work. */
+  overlaps?: boolean;
   weigh?: (item: Item) => number;
   /** Whether one item could be to blame. The batch is then halved until that item fails alone. */
   isItemFault?: (error: unknown) => boolean;
@@ -43,6 +45,7 @@ export function createBatcher<Item, Result>(options: BatcherOptions<Item, Result
   const newLane = () => ({ jobs: [] as Job<Item, Result>[], weight: 0 });
   const [urgentLane, normalLane] = [newLane(), newLane()];
   let draining: Promise<void> | undefined;
+  let overlapping: Promise<void> | undefined;
 
   function takeBatch() {
     const batch = [];
@@ -68,7 +71,7 @@ export function createBatcher<Item, Result>(options: BatcherOptions<Item, Result
 
   async function settle(jobs: Job<Item, Result>[]): Promise<void> {
     try {
-      const results = await run(jobs.map((job) => job.item));
+      const results = jobs.length > 0 ? await run(jobs.map((job) => job.item)) : [];
       jobs.forEach((job, index) => job.resolve(results[index] as Result));
     } catch (error) {
       if (jobs.length > 1 && options.isItemFault?.(error)) {
@@ -80,12 +83,18 @@ export function createBatcher<Item, Result>(options: BatcherOptions<Item, Result
     }
   }
 
+  async function overlap() {
+    while (normalLane.weight >= maxBatch) await settle(takeBatch());
+    overlapping = undefined;
+  }
+
   async function drain() {
     do {
       await nextTurn();
       const startedAt = performance.now();
-      const batch = takeBatch();
-      if (batch.length > 0) await settle(batch);
+      const running = settle(takeBatch());
+      if (options.overlaps && normalLane.weight >= maxBatch) overlapping ??= overlap();
+      await running;
       const restMs = startedAt + (paceMs?.() ?? 0) - performance.now();
       if (restMs > 0 && normalLane.weight < maxBatch) await sleep(restMs);
     } while (urgentLane.jobs.length + normalLane.jobs.length > 0);
@@ -102,6 +111,6 @@ export function createBatcher<Item, Result>(options: BatcherOptions<Item, Result
         lane.jobs.push({ item, weight, queuedAt: performance.now(), resolve, reject });
         draining ??= drain();
       }),
-    drained: async () => draining,
+    drained: async () => void (await Promise.all([draining, overlapping])),
   };
 }

@@ -3,8 +3,11 @@ import { collectDefaultMetrics, Counter, Gauge, Histogram, register } from 'prom
 
 const PREFIX = 'holdfast_';
 
-export const counter = <Label extends string>(name: string, help: string, labelNames: Label[]): Counter<Label> =>
-  new Counter({ name: PREFIX + name, help, labelNames });
+export const counter = <Label extends string>(
+  name: string,
+  help: string,
+  labelNames: Label[],
+): Counter<Label> => new Counter({ name: PREFIX + name, help, labelNames });
 
 export const histogram = (name: string, help: string): Histogram =>
   new Histogram({ name: PREFIX + name, help, buckets: [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 2.5, 8] });
@@ -16,7 +19,10 @@ export function gauges<State>(
   read: () => Promise<State>,
   figures: Record<string, [help: string, pick: (state: State) => number | Record<string, number>]>,
 ): void {
-  const all = Object.entries(figures).map(([name, [help, pick]]) => ({ pick, gauge: new Gauge({ name: PREFIX + name, help, labelNames: ['reason'] }) }));
+  const all = Object.entries(figures).map(([name, [help, pick]]) => ({
+    pick,
+    gauge: new Gauge({ name: PREFIX + name, help, labelNames: ['reason'] }),
+  }));
   readers.push(async () => {
     const state = await read().catch(() => undefined);
     for (const { gauge, pick } of all) {

@@ -24,11 +24,12 @@ export class Account {
     this.available += cents;
   }
 
-  /** For a while Holdfast may count this much against the account that it will not count in the end. */
-  async inDoubt(cents: number, during: () => Promise<unknown>): Promise<void> {
+  /** For a while Holdfast may count this much against the account. In the end it counts only what was `lost`. */
+  async inDoubt(cents: number, during: () => Promise<unknown>, lost = 0): Promise<void> {
     this.#possiblyOut += cents;
     await during();
-    this.#surelyIn += cents;
+    this.#surelyIn += cents - lost;
+    this.available -= lost;
   }
 
   /** Asks for money. Says what was wrong with the answer, if the bounds prove it wrong. */

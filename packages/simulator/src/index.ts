@@ -1,7 +1,10 @@
 export type { Traffic } from './courier.ts';
+export * from './demo.ts';
 export * from './money.ts';
 export * from './provider-api.ts';
 export * from './random.ts';
 export * from './senders/abstrapay.ts';
 export type * from './senders/sender.ts';
+export * from './senders/standard.ts';
+export * from './senders/stripe.ts';
 export * from './simulate.ts';

@@ -9,12 +9,14 @@ import { toDecimal } from './money.ts';
 import type { ProviderApi } from './provider-api.ts';
 import { createRandom } from './random.ts';
 import { abstrapaySender } from './senders/abstrapay.ts';
+import { standardSender } from './senders/standard.ts';
+import { stripeSender } from './senders/stripe.ts';
 import * as stories from './stories.ts';
 
 export interface Simulation {
   ingressUrls: string[];
   ledgerUrls: string[];
-  secrets: { abstrapay: string };
+  secrets: { abstrapay: string; standard?: string; stripe?: string };
   token: string;
   /** Given where Holdfast is in external approval and calls this API. */
   providerApi?: ProviderApi;
@@ -36,7 +38,8 @@ export class NotASandbox extends Error {}
 
 const PLOT = (
   [
-    [640, stories.deposit],
+    [540, stories.deposit],
+    [100, stories.cardPayment],
     [180, stories.widgetWithdrawal],
     [80, stories.headlessWithdrawal],
     [84, stories.purchase],
@@ -87,7 +90,10 @@ export async function simulate(simulation: Simulation): Promise<Report> {
   const random = createRandom(seed);
   const courier = createCourier(ingressUrls, random, signal);
   const backend = createBackend(ledgerUrls, simulation.token, random, signal);
-  const sender = abstrapaySender(simulation.secrets.abstrapay, random);
+  const { secrets } = simulation;
+  const abstrapay = abstrapaySender(secrets.abstrapay, random);
+  const standard = secrets.standard ? standardSender(secrets.standard, random) : undefined;
+  const cards = secrets.stripe ? stripeSender(secrets.stripe, random) : undefined;
   // New names each time, so that a second run on one instance starts from zero too.
   const run = randomBytes(2).toString('hex');
   const accounts = Array.from(
@@ -104,10 +110,10 @@ export async function simulate(simulation: Simulation): Promise<Report> {
       await own.pick(PLOT)({
         account: own.pickSkewed(accounts),
         random: own,
-        sender,
+        ...(standard && own.chance(0.25) ? { sender: standard } : { sender: abstrapay, providerApi }),
+        cards,
         courier,
         backend,
-        providerApi,
         signal,
         report,
       });

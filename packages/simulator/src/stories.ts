@@ -6,11 +6,12 @@ import type { Courier } from './courier.ts';
 import { toDecimal } from './money.ts';
 import type { ProviderApi } from './provider-api.ts';
 import type { Random } from './random.ts';
-import type { Payment, Sender } from './senders/sender.ts';
+import type { CardSender, PayingSender, Payment } from './senders/sender.ts';
 
 export interface Scene {
   account: Account;
-  sender: Sender;
+  sender: PayingSender;
+  cards?: CardSender;
   random: Random;
   courier: Courier;
   backend: Backend;
@@ -40,6 +41,29 @@ export const depositWithoutAmount: Story = (scene) =>
 export const conflictingDeposit: Story = async (scene) => {
   const first = await deposit(scene);
   await scene.courier.fromOutbox(scene.sender.deposit({ ...first, cents: first.cents * 10 }));
+};
+
+/** All its events race each other, refunds and disputes included. */
+export const cardPayment: Story = async (scene) => {
+  const { account, cards, random, courier } = scene;
+  if (!cards) return deposit(scene);
+  const payment = newPayment(scene, 400);
+  const webhooks = [cards.deposit(payment), ...cards.confirmations(payment)];
+  let [atRisk, kept] = [0, payment.cents];
+  for (const kind of ['refund', 'refund', 'dispute'] as const) {
+    if (!random.chance(0.1)) continue;
+    const cents = random.between(1, Math.floor(payment.cents / 3));
+    const [taken, returned] = cards.deduction(payment, kind, cents);
+    const isUndone = random.chance(0.4);
+    webhooks.splice(random.between(0, webhooks.length), 0, ...(isUndone ? [returned, taken] : [taken]));
+    atRisk += cents;
+    if (!isUndone) kept -= cents;
+  }
+  // For a moment all of it may be there, and for another all that was ever taken may be gone.
+  await account.credit(payment.cents, () =>
+    account.inDoubt(atRisk, () => Promise.all(webhooks.map(courier.fromOutbox)), payment.cents - kept),
+  );
+  return undefined;
 };
 
 export const irrelevantEvent: Story = ({ courier, sender }) => courier.fromOutbox(sender.irrelevant());

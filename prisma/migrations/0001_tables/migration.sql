@@ -58,7 +58,7 @@ CREATE TABLE "ingress"."refusals" (
 );
 
 CREATE TABLE "ledger"."balances" (
-    "id" BIGSERIAL NOT NULL,
+    "id" SERIAL NOT NULL,
     "version" BIGINT NOT NULL DEFAULT 0,
     "updatedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "available" DECIMAL(60,18) NOT NULL DEFAULT 0,
@@ -71,10 +71,10 @@ CREATE TABLE "ledger"."balances" (
 
 CREATE TABLE "ledger"."entries" (
     "causeId" UUID NOT NULL,
-    "balanceId" BIGINT NOT NULL,
     "version" BIGINT NOT NULL,
     "postedAt" TIMESTAMPTZ(3) NOT NULL,
     "occurredAt" TIMESTAMPTZ(3),
+    "balanceId" INTEGER NOT NULL,
     "kind" "ledger"."entry_kind" NOT NULL,
     "debit" "ledger"."book" NOT NULL,
     "credit" "ledger"."book" NOT NULL,
@@ -91,7 +91,7 @@ CREATE TABLE "ledger"."entries" (
     "reason" TEXT,
     "reverses" TEXT,
 
-    CONSTRAINT "entries_pkey" PRIMARY KEY ("causeId","position")
+    CONSTRAINT "entries_pkey" PRIMARY KEY ("balanceId","version")
 );
 
 CREATE TABLE "ledger"."facts" (
@@ -227,7 +227,7 @@ CREATE TABLE "ledger"."activity" (
     CONSTRAINT "activity_pkey" PRIMARY KEY ("minute","writer","currency")
 );
 
-CREATE INDEX "deliveries_lookup_idx" ON "ingress"."deliveries"("lookup");
+CREATE INDEX "deliveries_lookup_idx" ON "ingress"."deliveries" USING BRIN ("lookup" int8_bloom_ops);
 
 CREATE INDEX "deliveries_originalId_idx" ON "ingress"."deliveries"("originalId") WHERE ("originalId" IS NOT NULL);
 
@@ -235,11 +235,11 @@ CREATE INDEX "pending_account_deliveryId_idx" ON "ingress"."pending"("account", 
 
 CREATE UNIQUE INDEX "balances_account_currency_key" ON "ledger"."balances"("account", "currency");
 
+CREATE INDEX "entries_causeId_idx" ON "ledger"."entries"("causeId");
+
 CREATE INDEX "entries_reference_idx" ON "ledger"."entries"("reference") WHERE ("byCall" = true);
 
 CREATE INDEX "entries_holdId_idx" ON "ledger"."entries"("holdId") WHERE ("holdId" IS NOT NULL);
-
-CREATE UNIQUE INDEX "entries_balanceId_version_key" ON "ledger"."entries"("balanceId", "version");
 
 CREATE INDEX "holds_account_id_idx" ON "ledger"."holds"("account", "id");
 

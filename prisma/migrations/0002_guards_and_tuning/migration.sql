@@ -49,3 +49,9 @@ ALTER TABLE ledger.entries ALTER amount SET STATISTICS 0, ALTER available SET ST
 ALTER TABLE ledger.outbox ALTER payload SET STATISTICS 0;
 ALTER TABLE ledger.calls ALTER request SET STATISTICS 0, ALTER response SET STATISTICS 0;
 ALTER TABLE ledger.payments ALTER claims SET STATISTICS 0;
+
+-- A Bloom filter for each stretch of the inbox costs a webhook nothing, where a B-tree cost it a tenth of its time.
+DROP INDEX ingress.deliveries_lookup_idx;
+CREATE INDEX deliveries_lookup_idx ON ingress.deliveries
+  USING brin (lookup int8_bloom_ops(n_distinct_per_range = 2000, false_positive_rate = 0.0001))
+  WITH (pages_per_range = 128, autosummarize = on);

@@ -1,17 +1,14 @@
 import { randomUUID } from 'node:crypto';
+import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import {
-  describeError,
-  problemSchema,
-  readSettings,
-  SetupError,
-  urlSetting,
-  type Environment,
-} from '@holdfast/service';
+import { toJson } from '@holdfast/events';
+import { problemSchema, readSettings, SetupError, urlSetting, type Environment } from '@holdfast/service';
+import { request as undici, type Dispatcher } from 'undici';
 import { z } from 'zod';
 import { clientEnvironment, dataFolder } from '../instance/data-folder.ts';
 
-const TIMEOUT_MS = 60_000;
+/** A report over a long history is silent until it is done. */
+const TIMEOUT_MS = 600_000;
 const ATTEMPTS = 3;
 
 /** The ledger said no. */
@@ -21,12 +18,9 @@ type Query = Record<string, string | number | undefined>;
 
 export interface Api {
   get: <Reply>(path: string, query?: Query) => Promise<Reply>;
-  send: <Reply>(
-    method: 'POST' | 'PUT' | 'DELETE',
-    path: string,
-    body: object,
-    idempotencyKey?: string,
-  ) => Promise<Reply>;
+  /** For as long as it takes, while it keeps coming. */
+  download: (path: string, query: Query) => Promise<Readable>;
+  send: <Reply>(method: 'POST' | 'PUT' | 'DELETE', path: string, body: object) => Promise<Reply>;
 }
 
 /** Writes a path with its parts escaped, so that an id stays an id. */
@@ -43,34 +37,41 @@ export function connect(given: Environment = process.env): Api {
   const { LEDGER_URL } = readSettings(z.object({ LEDGER_URL: urlSetting }), env);
   const authorization = `Bearer ${env.API_TOKEN}`;
 
-  async function request<Reply>(path: string, init: RequestInit, attempt = 1): Promise<Reply> {
-    const response = await fetch(new URL(path, LEDGER_URL), {
+  async function request(
+    path: string,
+    init: { method?: string; query?: Query; body?: string },
+    key = randomUUID(),
+    attempt = 1,
+  ): Promise<Dispatcher.ResponseData['body']> {
+    const query = Object.fromEntries(
+      Object.entries(init.query ?? {}).filter(([, value]) => value !== undefined),
+    );
+    const options = {
       ...init,
-      signal: AbortSignal.timeout(TIMEOUT_MS),
-    }).catch((error: unknown) => {
-      throw new Error(`The ledger at ${LEDGER_URL} does not answer: ${describeError(error)}`);
+      query,
+      headers: { authorization, 'idempotency-key': key },
+      headersTimeout: TIMEOUT_MS,
+      bodyTimeout: TIMEOUT_MS,
+    };
+    const { statusCode, body } = await undici(new URL(path, LEDGER_URL), options).catch((error: unknown) => {
+      throw new Error(`The ledger at ${LEDGER_URL} does not answer`, { cause: error });
     });
-    const reply: unknown = await response.json();
-    if (response.ok) return reply as Reply;
-    const { code, detail } = problemSchema.parse(reply);
-    if (response.status < 500) throw new Refused(`${detail} (${code})`);
-    if (response.status !== 503 || attempt === ATTEMPTS) throw new Error(`${detail} (${code})`);
+    if (statusCode < 300) return body;
+    const problem = problemSchema.safeParse(await body.json().catch(() => undefined)).data;
+    const message = problem
+      ? `${problem.detail} (${problem.code})`
+      : `${LEDGER_URL} answered with HTTP ${statusCode}.`;
+    if (statusCode < 500) throw new Refused(message);
+    if (statusCode !== 503 || attempt === ATTEMPTS) throw new Error(message);
     await sleep(2000);
-    return request(path, init, attempt + 1);
+    return request(path, init, key, attempt + 1);
   }
 
   return {
-    get(path, query = {}) {
-      const pairs = Object.entries(query).flatMap(([name, value]) =>
-        value === undefined ? [] : [[name, String(value)] as [string, string]],
-      );
-      return request(`${path}?${new URLSearchParams(pairs).toString()}`, { headers: { authorization } });
-    },
-    send: (method, path, body, idempotencyKey = randomUUID()) =>
-      request(path, {
-        method,
-        headers: { authorization, 'idempotency-key': idempotencyKey },
-        body: JSON.stringify(body),
-      }),
+    get: async <Reply>(path: string, query?: Query) =>
+      (await (await request(path, { query })).json()) as Reply,
+    download: (path, query) => request(path, { query }),
+    send: async <Reply>(method: string, path: string, body: object) =>
+      (await (await request(path, { method, body: toJson(body) })).json()) as Reply,
   };
 }

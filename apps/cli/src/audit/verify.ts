@@ -28,7 +28,7 @@ function open(databaseUrl: string | undefined) {
   throw new SetupError('No instance is running in HOLDFAST_DATA. Start one, or set DATABASE_URL.');
 }
 
-export async function verify(env: Environment): Promise<Verification> {
+export async function verify(env: Environment, { booksOnly }: { booksOnly?: true }): Promise<Verification> {
   const {
     DATABASE_URL,
     INGRESS_DATABASE_URL = DATABASE_URL,
@@ -41,7 +41,7 @@ export async function verify(env: Environment): Promise<Verification> {
 
   try {
     await auditInbox(inboxDatabase, providers, (inbox) =>
-      auditLedger(ledgerDatabase, inbox, {
+      auditLedger(ledgerDatabase, booksOnly ? undefined : inbox, {
         found(check, detail) {
           if ((result.problems += 1) <= MAX_LISTED) result.findings.push({ check, detail });
         },

@@ -1,4 +1,4 @@
-import { InvalidArgumentError } from 'commander';
+import { InvalidArgumentError, type Command } from 'commander';
 import { z } from 'zod';
 
 export const EXIT = { problemsFound: 1, badSetup: 2, refused: 3, unreachable: 4 };
@@ -18,3 +18,16 @@ export function instant(text: string): string {
     'It must be a date such as 2027-01-31, or a time with its zone such as 2027-01-31T14:00Z.',
   );
 }
+
+export interface Paging {
+  limit: number;
+  cursor?: string;
+}
+
+export const paged = (command: Command): Command =>
+  command
+    .option('--limit <count>', 'how many to show', wholeNumber, 50)
+    .option('--cursor <cursor>', 'go on from an earlier page');
+
+export const withReason = (command: Command): Command =>
+  command.requiredOption('--reason <text>', 'why; it goes into the audit log');

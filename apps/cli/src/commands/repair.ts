@@ -16,9 +16,13 @@ export function addRepairCommands(program: Command): void {
   program
     .command('verify')
     .description('audit the books and the inbox on a snapshot; exits with 1 if anything is wrong')
-    .action(async (_options, command: Command) => {
+    .option(
+      '--books-only',
+      'check the ledger against itself and leave out the deliveries, which is much faster',
+    )
+    .action(async (options: { booksOnly?: true }, command: Command) => {
       const { verify } = await import('../audit/verify.ts');
-      const result = await verify(clientEnvironment(process.env));
+      const result = await verify(clientEnvironment(process.env), options);
       const { entries, deliveries, problems, findings } = result;
       const checked = `${count(entries)} entries and ${count(deliveries)} deliveries`;
       print(command, result, () => [
@@ -26,6 +30,24 @@ export function addRepairCommands(program: Command): void {
         problems === 0 ? `All is in order: ${checked}.` : `${count(problems)} found wrong, in ${checked}.`,
       ]);
       if (problems > 0) process.exitCode = EXIT.problemsFound;
+    });
+
+  program
+    .command('inspect')
+    .description(
+      'show, offline, how a captured webhook verifies and what it would post; exits with 1 unless it is authentic',
+    )
+    .argument('<file>', 'its body, or its headers, an empty line and its body')
+    .option('--provider <name>', 'who sent it', 'abstrapay')
+    .action(async (file: string, { provider }: { provider: string }, command: Command) => {
+      const { inspect } = await import('../files/inspect.ts');
+      const result = inspect(file, provider, clientEnvironment(process.env));
+      print(command, result, () => [
+        `Event      ${result.type}`,
+        `Signature  ${result.signature}`,
+        `Effect     ${result.effect}`,
+      ]);
+      if (!result.signature.startsWith('valid')) process.exitCode = EXIT.problemsFound;
     });
 
   program

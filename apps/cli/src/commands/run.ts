@@ -2,7 +2,8 @@
 import { join } from 'node:path';
 import { readSettings, shutdownSignal, whenAborted, type Environment, type Stop } from '@holdfast/service';
 import type { Command } from 'commander';
-import { dataFolder, localUrls, SECRETS_FILE } from '../instance/data-folder.ts';
+import { dataFolder, localUrls } from '../instance/data-folder.ts';
+import { prepareSecrets, SECRETS_FILE } from '../instance/secrets.ts';
 
 async function serve<Running extends { stop: Stop }>(
   start: () => Promise<Running>,
@@ -19,7 +20,7 @@ function welcome({ env }: { env: Environment }) {
   const { INGRESS_URL, LEDGER_URL } = localUrls(env);
   const generated = ['ABSTRAPAY_SECRET', 'API_TOKEN'].filter((name) => !process.env[name]);
   console.error(
-    `\nHoldfast is running. Ctrl-C stops it.\n  Webhooks  ${INGRESS_URL}/webhooks/abstrapay\n  API       ${LEDGER_URL}/v1`,
+    `\nHoldfast is running. Ctrl-C stops it.\n  Webhooks  ${INGRESS_URL}/webhooks/abstrapay\n  API       ${LEDGER_URL}/v1\n  Console   ${LEDGER_URL}`,
   );
   if (generated.length > 0)
     console.error(`  Secrets   ${generated.join(' and ')} from ${join(dataFolder(env), SECRETS_FILE)}`);
@@ -46,6 +47,11 @@ export function addRunCommands(program: Command, main: string): void {
     .command('ledger')
     .description('run the ledger against DATABASE_URL and KAFKA_BROKERS')
     .action(() => serve(async () => (await import('@holdfast/ledger')).startLedger(env)));
+  program
+    .command('secrets')
+    .description('generate the secrets of a compose stack in HOLDFAST_DATA, keeping those that are there')
+    .requiredOption('--database <url>', 'its database, without a password')
+    .action(({ database }: { database: string }) => prepareSecrets(dataFolder(env), database));
   program
     .command('migrate')
     .description('bring the database at DATABASE_URL up to date')

@@ -8,7 +8,7 @@ export function addSimulateCommands(program: Command): void {
   program
     .command('demo')
     .description('run a throwaway instance with simulated traffic')
-    .option('--stay', 'keep it running afterwards, as it does on a terminal', process.stdout.isTTY)
+    .option('--no-stay', 'end once the books have been compared')
     .action(async (options: { stay: boolean }) => {
       const { runDemo } = await import('../simulation/run-demo.ts');
       if (!(await runDemo(options))) process.exitCode = EXIT.problemsFound;

@@ -1,33 +1,21 @@
-import { randomBytes } from 'node:crypto';
-import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { parseEnv } from 'node:util';
 import { readSettings, SetupError, type Environment, type OnStop } from '@holdfast/service';
 import lockfile from 'proper-lockfile';
 import { z } from 'zod';
+import { readIfThere, writePrivate } from './private-file.ts';
+import { keepSecrets, OWN_SECRETS, readSecrets } from './secrets.ts';
 
 export const folderSettings = z.object({ HOLDFAST_DATA: z.string().default('.data') });
 
-export const SECRETS_FILE = 'secrets.env';
 const INSTANCE_FILE = 'instance.json';
-const GENERATED = ['ABSTRAPAY_SECRET', 'API_TOKEN', 'INTERNAL_SECRET', 'NOTIFY_SECRET', 'POSTGRES_PASSWORD'];
 
 export const dataFolder = (env: Environment): string =>
   resolve(readSettings(folderSettings, env).HOLDFAST_DATA);
 
 export const withoutEmpty = (env: Environment): Environment =>
   Object.fromEntries(Object.entries(env).filter(([, value]) => value));
-
-/** Owner-only, and whole at any moment. */
-export function writePrivate(path: string, text: string): void {
-  writeFileSync(`${path}.new`, text, { mode: 0o600, flush: true });
-  renameSync(`${path}.new`, path);
-}
-
-const readIfThere = (path: string) => (existsSync(path) ? readFileSync(path, 'utf8') : undefined);
-const readSecrets = (folder: string) =>
-  parseEnv(readIfThere(join(folder, SECRETS_FILE)) ?? '') as Environment;
 
 /** Takes the folder for this process. Gives the settings with the missing secrets added, which it keeps there. */
 export async function claimFolder(folder: string, env: Environment, onStop: OnStop): Promise<Environment> {
@@ -48,11 +36,10 @@ export async function claimFolder(folder: string, env: Environment, onStop: OnSt
     );
   }
 
-  const kept = readSecrets(folder);
-  const missing = GENERATED.filter((name) => !env[name] && !kept[name]);
-  for (const name of missing) kept[name] = randomBytes(24).toString('hex');
-  const lines = Object.entries(kept).map(([name, value = '']) => `${name}=${value}\n`);
-  if (missing.length > 0) writePrivate(join(folder, SECRETS_FILE), lines.join(''));
+  const kept = keepSecrets(
+    folder,
+    [...OWN_SECRETS, 'ABSTRAPAY_SECRET'].filter((name) => !env[name]),
+  );
   return { ...kept, ...withoutEmpty(env) };
 }
 
@@ -65,7 +52,16 @@ export const localUrls = (env: Environment): { INGRESS_URL: string; LEDGER_URL: 
 export function publishInstance(folder: string, env: Environment, onStop: OnStop): void {
   const { DATABASE_URL, API_TOKEN, ABSTRAPAY_AMOUNT_FIELD, STRIPE_ACCOUNT_KEY } = env;
   const path = join(folder, INSTANCE_FILE);
-  writePrivate(path, JSON.stringify({ ...localUrls(env), DATABASE_URL, API_TOKEN, ABSTRAPAY_AMOUNT_FIELD, STRIPE_ACCOUNT_KEY }));
+  writePrivate(
+    path,
+    JSON.stringify({
+      ...localUrls(env),
+      DATABASE_URL,
+      API_TOKEN,
+      ABSTRAPAY_AMOUNT_FIELD,
+      STRIPE_ACCOUNT_KEY,
+    }),
+  );
   onStop(() => Promise.resolve(rmSync(path, { force: true })));
 }
 

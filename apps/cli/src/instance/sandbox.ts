@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -11,6 +12,9 @@ export const startSandbox = (settings: Environment): Promise<Instance> =>
     const folder = await mkdtemp(join(tmpdir(), 'holdfast-sandbox-'));
     onStop(() => rm(folder, { recursive: true, force: true }));
     const { env, stop } = await startOneProcess({
+      STANDARD_WEBHOOK_SECRET: randomBytes(24).toString('base64'),
+      STRIPE_WEBHOOK_SECRET: randomBytes(24).toString('hex'),
+      STRIPE_MODE: 'test',
       ...settings,
       INGRESS_PORT: settings.INGRESS_PORT ?? String(await freePort()),
       LEDGER_PORT: settings.LEDGER_PORT ?? String(await freePort()),

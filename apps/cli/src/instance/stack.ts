@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { migrate } from '@holdfast/db';
 import { backendFor, freePort, holdfastProcess, type Server } from '@holdfast/devstack';
 import { assemble, type Environment } from '@holdfast/service';
-import { claimFolder, dataFolder, localUrls, publishInstance, writePrivate } from './data-folder.ts';
+import { claimFolder, dataFolder, localUrls, publishInstance } from './data-folder.ts';
 import type { Instance } from './one-process.ts';
+import { writePrivate } from './private-file.ts';
 
 /** Ingress, the ledger, Postgres and Kafka as processes of their own, each started again when it dies. */
 export const startStack = (given: Environment, main: string): Promise<Instance> =>

@@ -1,3 +1,4 @@
+import { toJson } from '@holdfast/events';
 import type { Command } from 'commander';
 
 /** Users' text must not steer the terminal, so control characters are shown as escapes. */
@@ -10,5 +11,5 @@ export const plain = (text: string): string =>
 /** Prints the result as JSON under `--json`, and otherwise the lines for people. */
 export function print(command: Command, result: unknown, lines: () => string[]): void {
   const { json } = command.optsWithGlobals<{ json?: true }>();
-  console.log(json ? JSON.stringify(result, null, 2) : lines().map(plain).join('\n'));
+  console.log(json ? toJson(result) : lines().map(plain).join('\n'));
 }

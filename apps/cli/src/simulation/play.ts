@@ -7,6 +7,8 @@ const targetSettings = z.object({
   INGRESS_URL: urlSetting,
   LEDGER_URL: urlSetting,
   ABSTRAPAY_SECRET: z.string(),
+  STANDARD_WEBHOOK_SECRET: z.string().optional(),
+  STRIPE_WEBHOOK_SECRET: z.string().optional(),
   API_TOKEN: z.string(),
 });
 
@@ -28,7 +30,11 @@ export async function play(env: Environment, { deliveries, ...options }: Play): 
       ...options,
       ingressUrls: [target.INGRESS_URL],
       ledgerUrls: [target.LEDGER_URL],
-      secrets: { abstrapay: target.ABSTRAPAY_SECRET },
+      secrets: {
+        abstrapay: target.ABSTRAPAY_SECRET,
+        standard: target.STANDARD_WEBHOOK_SECRET,
+        stripe: target.STRIPE_WEBHOOK_SECRET,
+      },
       token: target.API_TOKEN,
       concurrency: 32,
       isDone({ acknowledged }) {

@@ -11,6 +11,14 @@ export type Gate = (request: Event) => Promise<Decision>;
 export function createGate(ledger: LedgerPort, catchUp: CatchUp, query: Query): Gate {
   let inFlight = 0;
 
+  const decide = createBatcher<Event, Decision | null>({
+    // Waits as long as any of them could still be decided, so that no hold is placed unheard.
+    run: (requests) => ledger.decide(requests, AbortSignal.timeout(GATE_DEADLINE_MS)),
+    maxBatch: 500,
+    maxQueued: MAX_IN_FLIGHT,
+    maxWaitMs: GATE_DEADLINE_MS,
+  });
+
   // Ingress keeps its own record of each answer, against which an audit finds the holds that a restore has lost.
   const record = createBatcher<{ id: string; answer: string }, void>({
     run: (answers) =>
@@ -24,7 +32,8 @@ export function createGate(ledger: LedgerPort, catchUp: CatchUp, query: Query): 
   async function ask(request: Event, deadline: AbortSignal) {
     if (request.account) await catchUp(request.account);
     deadline.throwIfAborted();
-    const decision = await ledger.decide(request, deadline);
+    const decision = await decide.submit(request);
+    if (!decision) throw new Error('The ledger could not decide');
     await record.submit({ id: request.deliveryId, answer: decision.approved ? 'approved' : decision.denial });
     return decision;
   }

@@ -30,7 +30,14 @@ export function auditInbox<Result>(
           next?.catch(() => undefined);
           yield rows.map((row) => {
             const { id, originalId, answer } = row;
-            return { id, originalId, answer, pending: pending.has(id), pruned: !row.body, event: reread(providers, row) };
+            return {
+              id,
+              originalId,
+              answer,
+              pending: pending.has(id),
+              pruned: !row.body,
+              event: reread(providers, row),
+            };
           });
         }
       },

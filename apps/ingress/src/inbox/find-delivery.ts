@@ -7,7 +7,10 @@ import { lookupHash } from './store-deliveries.ts';
 const MAX_LISTED = 50;
 const KEYED_KINDS = ['deposit', 'request', 'completion', 'failure', 'cancellation', 'event'];
 
-export function deliveryFinder({ prisma, query }: Database, providers: Map<string, Webhooks>): Pick<IngressPort, 'findDelivery' | 'search'> {
+export function deliveryFinder(
+  { prisma, query }: Database,
+  providers: Map<string, Webhooks>,
+): Pick<IngressPort, 'findDelivery' | 'search'> {
   async function summaries(ids: string[]) {
     const rows = await prisma.delivery.findMany({
       where: { id: { in: ids } },
@@ -23,7 +26,11 @@ export function deliveryFinder({ prisma, query }: Database, providers: Map<strin
       if (!row) return null;
       const body = row.body && Buffer.from(row.body);
       const firstId = row.originalId ?? id;
-      const copies = await prisma.delivery.findMany({ where: { originalId: firstId }, select: { id: true }, take: MAX_LISTED });
+      const copies = await prisma.delivery.findMany({
+        where: { originalId: firstId },
+        select: { id: true },
+        take: MAX_LISTED,
+      });
       return {
         ...row,
         receivedAt: row.receivedAt.toISOString(),
@@ -35,7 +42,9 @@ export function deliveryFinder({ prisma, query }: Database, providers: Map<strin
     },
 
     async search({ text }) {
-      const keys = [...providers.keys()].flatMap((provider) => KEYED_KINDS.map((kind) => dedupKey(provider, kind, text)));
+      const keys = [...providers.keys()].flatMap((provider) =>
+        KEYED_KINDS.map((kind) => dedupKey(provider, kind, text)),
+      );
       const found = await query<{ id: string }>(sql`
         (SELECT id FROM ingress.deliveries WHERE lookup = ${lookupHash(sql`${excerpt(text, 255)}`)} LIMIT ${MAX_LISTED})
         UNION SELECT "deliveryId" FROM ingress.dedup_keys WHERE key = ANY (${keys}::uuid[])`);

@@ -15,7 +15,9 @@ export function pruneBodies(query: Query, ledger: LedgerPort, days: number, log:
         SELECT id::text FROM ingress.deliveries WHERE "originalId" = old.id AND verdict = 'conflict' LIMIT 100) END AS family
       FROM ingress.deliveries AS old WHERE id > ${after} AND id < ${before} ORDER BY id LIMIT ${STEP}`);
     // A person compares a conflict with its original, so that is under review with it.
-    const reviewed = new Set(await ledger.underReview({ deliveryIds: rows.flatMap(({ family }) => family ?? []) }));
+    const reviewed = new Set(
+      await ledger.underReview({ deliveryIds: rows.flatMap(({ family }) => family ?? []) }),
+    );
     const ids = rows.filter(({ family }) => family?.every((id) => !reviewed.has(id))).map(({ id }) => id);
     await query(sql`
       UPDATE ingress.deliveries SET body = NULL WHERE id = ANY (${ids}::uuid[])
@@ -24,8 +26,12 @@ export function pruneBodies(query: Query, ledger: LedgerPort, days: number, log:
   }
 
   // Each pass starts from the beginning, for what has come out of review since the last.
-  return repeat({ name: 'Pruning old bodies', everyMs: Math.min(DAY_MS, days * DAY_MS), log }, async (signal) => {
-    const before = firstIdAt(Math.max(0, Math.round(Date.now() - days * DAY_MS)));
-    for (let after: string | undefined = firstIdAt(0); after && !signal.aborted; await sleep(20)) after = await step(after, before);
-  }).stop;
+  return repeat(
+    { name: 'Pruning old bodies', everyMs: Math.min(DAY_MS, days * DAY_MS), log },
+    async (signal) => {
+      const before = firstIdAt(Math.max(0, Math.round(Date.now() - days * DAY_MS)));
+      for (let after: string | undefined = firstIdAt(0); after && !signal.aborted; await sleep(20))
+        after = await step(after, before);
+    },
+  ).stop;
 }

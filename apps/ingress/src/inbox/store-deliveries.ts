@@ -13,8 +13,15 @@ export interface Stored {
 export const ANY_ACCOUNT = '';
 
 const COLUMNS = {
- id: 'uuid', provider: 'text', ms: 'float8', type: 'text', lookup: 'text', start: 'int', size: 'int',
- ...{ key: 'uuid', digest: 'uuid', approval: 'text', account: 'text' } };
+  id: 'uuid',
+  provider: 'text',
+  ms: 'float8',
+  type: 'text',
+  lookup: 'text',
+  start: 'int',
+  size: 'int',
+  ...{ key: 'uuid', digest: 'uuid', approval: 'text', account: 'text' },
+};
 
 /** Eight bytes index faster than a transaction hash does. Hex comes in either case. */
 export const lookupHash = (text: Sql): Sql => sql`hashtextextended(lower(${text} COLLATE "C"), 0)`;

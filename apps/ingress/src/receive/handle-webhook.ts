@@ -46,7 +46,10 @@ export function handleWebhook(provider: string, webhooks: Webhooks, receiver: Re
       isInline,
     );
     log.debug({ deliveryId: id, type, verdict }, 'Stored a delivery');
-    metrics.deliveries.inc({ provider, outcome: verdict === 'first' && event?.kind === 'unpostable' ? 'unpostable' : verdict });
+    metrics.deliveries.inc({
+      provider,
+      outcome: verdict === 'first' && event?.kind === 'unpostable' ? 'unpostable' : verdict,
+    });
 
     if (event && conflictsWith) event.conflictsWith = conflictsWith;
     if (event && pending) relay.offer(event);

@@ -15,8 +15,7 @@ import type { Link } from './link.ts';
 /** Even the largest events then stay below a broker's limit for one record. */
 const MAX_EVENTS_PER_RECORD = 100;
 
-const routingKey = (event: Event) =>
-  event.account ?? withdrawalIdOf(event) ?? event.key;
+const routingKey = (event: Event) => event.account ?? withdrawalIdOf(event) ?? event.key;
 
 /** One account's events always share a partition, in order. */
 function packByPartition(events: Event[], partitions: number) {
@@ -71,7 +70,10 @@ export function kafkaLink(settings: KafkaSettings, secret: string, pending: Pend
       const silent = partitions.filter((partition) => !probe.echoed.has(partition));
       // Sent again each time, since a probe can be lost like any other record.
       await producer.send(
-        silent.map((partition) => ({ partition, value: deliveries.seal([{ kind: 'probe', id, partition }]) })),
+        silent.map((partition) => ({
+          partition,
+          value: deliveries.seal([{ kind: 'probe', id, partition }]),
+        })),
       );
       return silent.length === 0;
     },

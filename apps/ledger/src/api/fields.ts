@@ -21,7 +21,12 @@ export function providerNamed({ providers }: Services, name: string) {
 export function providerFor(services: Services, body: { provider: string; currency: string }) {
   const provider = providerNamed(services, body.provider);
   // Such a provider's payments come in pieces, which only its own events can put together.
-  if (!provider.approval) throw new Problem(400, 'invalid_request', `provider: ${body.provider} has no withdrawals, and nothing can be recorded for it by hand`);
+  if (!provider.approval)
+    throw new Problem(
+      400,
+      'invalid_request',
+      `provider: ${body.provider} has no withdrawals, and nothing can be recorded for it by hand`,
+    );
   if (provider.currencies?.includes(body.currency) === false) {
     throw new Problem(
       400,

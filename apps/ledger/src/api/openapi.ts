@@ -60,7 +60,13 @@ export function openApiDocument(routes: Route[]): object {
       ],
       requestBody: body && { content: content('application/json', body) },
       responses: {
-        [status]: { description: 'Done', content: reply === 'download' ? { 'text/csv': {}, 'application/jsonl': {} } : content('application/json', reply) },
+        [status]: {
+          description: 'Done',
+          content:
+            reply === 'download'
+              ? { 'text/csv': {}, 'application/jsonl': {} }
+              : content('application/json', reply),
+        },
         default: { description: 'Refused', content: content('application/problem+json', problemSchema) },
       },
     };

@@ -2,10 +2,17 @@ import { assetPath } from '@holdfast/service';
 import express, { type Express } from 'express';
 
 // The console loads nothing from other hosts, and no other page may frame it.
-const POLICY = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+const POLICY =
+  "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
 /** The console's files hold no data. It gets that from the API, with the token that a person signs in with. */
 export function serveConsole(app: Express): void {
-  const headers = { 'content-security-policy': POLICY, 'x-content-type-options': 'nosniff', 'referrer-policy': 'no-referrer' };
-  app.use(express.static(assetPath('apps/console/dist'), { setHeaders: (response) => response.set(headers) }));
+  const headers = {
+    'content-security-policy': POLICY,
+    'x-content-type-options': 'nosniff',
+    'referrer-policy': 'no-referrer',
+  };
+  app.use(
+    express.static(assetPath('apps/console/dist'), { setHeaders: (response) => response.set(headers) }),
+  );
 }

@@ -134,7 +134,11 @@ export async function checkDeliveries(query: Query, inbox: InboxAudit, auditor: 
         auditor.found('amount_matches_bytes', `Delivery ${id} does not match its entries: ${mismatch}`);
       if (delivery.originalId) copies.push(delivery);
     }
-    await checkPayments(query, page.flatMap(({ event }) => (event?.kind === 'payment' ? event : [])), auditor);
+    await checkPayments(
+      query,
+      page.flatMap(({ event }) => (event?.kind === 'payment' ? event : [])),
+      auditor,
+    );
     await checkUnposted(query, unposted, auditor);
     await checkPostedOnce(query, copies, auditor);
     auditor.checked('deliveries', page.length);

@@ -190,14 +190,22 @@ export class Books {
   addHold(fields: Pick<Hold, 'kind' | 'currency'> & Partial<Hold>): Hold {
     const hold: Hold = {
       id: newId(),
-        createdAt: this.now,
-        updatedAt: this.now,
-        state: 'unknown',
-        answered: false,
-        idless: false,
-        staleAt: null,
-      origin: null, provider: null, providerId: null, reference: null, account: null, amount: null,
-      paid: null, denial: null, address: null, mergedInto: null,
+      createdAt: this.now,
+      updatedAt: this.now,
+      state: 'unknown',
+      answered: false,
+      idless: false,
+      staleAt: null,
+      origin: null,
+      provider: null,
+      providerId: null,
+      reference: null,
+      account: null,
+      amount: null,
+      paid: null,
+      denial: null,
+      address: null,
+      mergedInto: null,
       ...fields,
     };
     return this.changeHold(hold, {});
@@ -240,8 +248,14 @@ export class Books {
 
   queue(fields: Pick<Message, 'sink' | 'payload' | 'account'> & Partial<Message>): void {
     const message: Message = {
-      id: newId(), createdAt: this.now, dueAt: this.now, attempts: 0, state: 'pending',
-      holdId: null, approves: false, lastError: null,
+      id: newId(),
+      createdAt: this.now,
+      dueAt: this.now,
+      attempts: 0,
+      state: 'pending',
+      holdId: null,
+      approves: false,
+      lastError: null,
       ...fields,
     };
     if (message.holdId) this.#messages.push(message);

@@ -34,7 +34,18 @@ const bookSchema = z.enum(['available', 'held', 'provider', 'operator', 'transfe
 export const entrySchema = z
   .object({
     id: z.string(),
-    kind: z.enum(['deposit', 'hold', 'release', 'payout', 'capture', 'adjustment', 'transfer', 'reversal', 'refund', 'dispute']),
+    kind: z.enum([
+      'deposit',
+      'hold',
+      'release',
+      'payout',
+      'capture',
+      'adjustment',
+      'transfer',
+      'reversal',
+      'refund',
+      'dispute',
+    ]),
     account: z.string(),
     currency: z.string(),
     amount: amountSchema.describe('Always above zero. It moved from `debit` to `credit`.'),
@@ -59,11 +70,25 @@ export function entryView(ref: AccountRef, entry: Entry): z.output<typeof entryS
   const { kind, amount, debit, credit, postedAt, occurredAt, holdId, provider, fee, reference, category } =
     entry;
   return {
-    id: entryId(entry), kind, account: ref.account, currency: ref.currency, amount, debit, credit,
-    balance: balanceView(ref, entry), postedAt, occurredAt,
+    id: entryId(entry),
+    kind,
+    account: ref.account,
+    currency: ref.currency,
+    amount,
+    debit,
+    credit,
+    balance: balanceView(ref, entry),
+    postedAt,
+    occurredAt,
     deliveryId: entry.byCall ? null : entry.causeId,
     callId: entry.byCall ? entry.causeId : null,
-    holdId, provider, fee, reference, category, reason: entry.reason, reverses: entry.reverses,
+    holdId,
+    provider,
+    fee,
+    reference,
+    category,
+    reason: entry.reason,
+    reverses: entry.reverses,
   };
 }
 

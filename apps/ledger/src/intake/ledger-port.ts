@@ -20,7 +20,13 @@ const REPLY_MARGIN_MS = 300;
 const CATCH_UP_TIMEOUT_MS = 3000;
 const PAUSED = new Error('Posting is paused');
 
-export function createLedgerPort({ prisma }: Database, post: Post, ingress: () => IngressPort, log: Log): LedgerPort {
+export function createLedgerPort(
+  { prisma }: Database,
+  post: Post,
+  ingress: () => IngressPort,
+  log: Log,
+): LedgerPort {
+  const warnOfUndecided = sparingly(log, 'An inline request was not decided');
   const warn = sparingly(log, 'Withdrawal requests stay pending, as ingress did not answer');
 
   /** Gives the receipt, or nothing for an event that must stay pending. */
@@ -51,6 +57,18 @@ export function createLedgerPort({ prisma }: Database, post: Post, ingress: () =
     return receipts.filter((receipt) => receipt !== undefined);
   }
 
+  function decideOne(request: Event) {
+    log.debug({ deliveryId: request.deliveryId }, 'Deciding an inline request');
+    const expiresAtMs = request.receivedAtMs + GATE_DEADLINE_MS - REPLY_MARGIN_MS;
+    return post(
+      { needs: needsOf(request), decide: (books) => applyEvent(books, request), expiresAtMs },
+      true,
+    ).catch((error: unknown) => {
+      warnOfUndecided(error);
+      return null;
+    });
+  }
+
   /** A denial is for good, so a request must not overtake an event that was acknowledged before it. */
   async function isCaughtUp(requests: Event[]) {
     try {
@@ -75,16 +93,12 @@ export function createLedgerPort({ prisma }: Database, post: Post, ingress: () =
       return [...receipts, ...(await applyAll(requests, urgent))];
     },
     async underReview({ deliveryIds }) {
-      const open = await prisma.review.findMany({ where: { status: 'open', deliveryId: { in: deliveryIds } }, select: { deliveryId: true } });
+      const open = await prisma.review.findMany({
+        where: { status: 'open', deliveryId: { in: deliveryIds } },
+        select: { deliveryId: true },
+      });
       return open.flatMap(({ deliveryId }) => deliveryId ?? []);
     },
-    decide(request) {
-      log.debug({ deliveryId: request.deliveryId }, 'Deciding an inline request');
-      const expiresAtMs = request.receivedAtMs + GATE_DEADLINE_MS - REPLY_MARGIN_MS;
-      return post(
-        { needs: needsOf(request), decide: (books) => applyEvent(books, request), expiresAtMs },
-        true,
-      );
-    },
+    decide: (requests) => Promise.all(requests.map(decideOne)),
   };
 }

@@ -43,7 +43,11 @@ export function applyBatch(
       await saveBooks(query, books);
       if (commands.some((command, index) => results[index] !== EXPIRED && !isLive(command)))
         throw new ExpiredMeanwhile();
-      return { results, entries: books.changes.entries.length, queuedMessages: books.changes.messages.size > 0 };
+      return {
+        results,
+        entries: books.changes.entries.length,
+        queuedMessages: books.changes.messages.size > 0,
+      };
     });
 
   return pRetry(attempt, {

@@ -40,15 +40,16 @@ export function needsOf(event: Event): Needs {
   const balances = account === undefined ? [] : [{ account, currency }];
   if (event.kind === 'deposit') return { facts, factsIfKnown, balances };
   if (event.kind === 'payment') {
- const key = paymentKey(event);
- return { facts, factsIfKnown, otherFacts: [key, modeKey(provider)], balances, payments: [key] };
- }
+    const key = paymentKey(event);
+    return { facts, factsIfKnown, otherFacts: [key, modeKey(provider)], balances, payments: [key] };
+  }
   const withdrawals = event.withdrawalId === undefined ? [] : [{ provider, providerId: event.withdrawalId }];
   return { facts, factsIfKnown, withdrawing: balances, withdrawals };
 }
 
 export function mergeNeeds(list: Omit<Needs, 'factsIfKnown'>[]): Needs {
   const merged: Record<string, unknown[]> = {};
-  for (const [name, things] of list.flatMap((needs) => Object.entries<unknown[]>(needs))) (merged[name] ??= []).push(...things);
+  for (const [name, things] of list.flatMap((needs) => Object.entries<unknown[]>(needs)))
+    (merged[name] ??= []).push(...things);
   return merged;
 }

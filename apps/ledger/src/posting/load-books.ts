@@ -1,6 +1,16 @@
 import { arrayOf, sql, unnest, type Query, type Sql } from '@holdfast/db';
 import { accountKey, Books, type Loaded } from '../books/books.ts';
-import type { AccountRef, Balance, Call, Fact, Hold, Message, Payment, Policy, Review } from '../books/model.ts';
+import type {
+  AccountRef,
+  Balance,
+  Call,
+  Fact,
+  Hold,
+  Message,
+  Payment,
+  Policy,
+  Review,
+} from '../books/model.ts';
 import type { Needs } from './command.ts';
 
 const NOBODY_WITHDRAWS = { idless: [], statuses: [], withdrawn: [] };
@@ -16,7 +26,8 @@ function distinctSorted(refs: AccountRef[]) {
 
 const accountRows = (refs: AccountRef[]) => unnest<AccountRef>({ account: 'text', currency: 'text' }, refs);
 
-const ownersOf = (rows: (Hold | Payment)[]) => rows.flatMap(({ account, currency }) => (account === null ? [] : { account, currency }));
+const ownersOf = (rows: (Hold | Payment)[]) =>
+  rows.flatMap(({ account, currency }) => (account === null ? [] : { account, currency }));
 
 function lockHolds(query: Query, ids: string[], named: NonNullable<Needs['withdrawals']>) {
   return about<Hold>(
@@ -33,10 +44,14 @@ function lockHolds(query: Query, ids: string[], named: NonNullable<Needs['withdr
 
 async function lockBalances(query: Query, refs: AccountRef[]) {
   // The lateral join locks in the order given.
-  const found = await about<Balance>(query, refs, () => sql`
+  const found = await about<Balance>(
+    query,
+    refs,
+    () => sql`
     SELECT locked.* FROM ${accountRows(refs)}, LATERAL (
       SELECT * FROM ledger.balances WHERE account = row.account AND currency = row.currency FOR NO KEY UPDATE
-    ) AS locked`);
+    ) AS locked`,
+  );
   if (found.length === refs.length) return found;
   const existing = new Set(found.map(accountKey));
   const missing = refs.filter((ref) => !existing.has(accountKey(ref)));
@@ -52,7 +67,9 @@ async function loadFacts(query: Query, needs: Needs[]) {
       keys,
       () => sql`SELECT * FROM ledger.facts WHERE key = ANY (${arrayOf('uuid', keys)})`,
     );
-  const keys = needs.flatMap(({ facts = [], otherFacts }) => (otherFacts ? [...facts, ...otherFacts] : facts));
+  const keys = needs.flatMap(({ facts = [], otherFacts }) =>
+    otherFacts ? [...facts, ...otherFacts] : facts,
+  );
   const found = await find(keys);
 
   const known = new Set(found.map(({ key }) => key));
@@ -100,9 +117,17 @@ export async function loadBooks(query: Query, needs: Needs[], policy: Policy): P
 
   const named = await lockHolds(query, all('holds'), all('withdrawals'));
   const paymentKeys = all('payments');
-  const payments = await about<Payment>(query, paymentKeys, () => sql`SELECT * FROM ledger.payments WHERE key = ANY (${arrayOf('uuid', paymentKeys)}) ORDER BY key FOR UPDATE`);
+  const payments = await about<Payment>(
+    query,
+    paymentKeys,
+    () =>
+      sql`SELECT * FROM ledger.payments WHERE key = ANY (${arrayOf('uuid', paymentKeys)}) ORDER BY key FOR UPDATE`,
+  );
   const withdrawing = distinctSorted([...all('withdrawing'), ...ownersOf(named)]);
-  const balances = await lockBalances(query, distinctSorted([...all('balances'), ...withdrawing, ...ownersOf(payments)]));
+  const balances = await lockBalances(
+    query,
+    distinctSorted([...all('balances'), ...withdrawing, ...ownersOf(payments)]),
+  );
   const facts = await loadFacts(query, needs);
   const { idless, ...standing } = await loadWithdrawing(query, withdrawing, policy);
 

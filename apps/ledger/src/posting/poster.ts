@@ -24,6 +24,7 @@ export function createPoster(
     },
     weigh: ({ needs }) => Math.max(1, needs.facts?.length ?? 0),
     maxBatch: 1000,
+    overlaps: true,
     maxQueued: 20_000,
     maxWaitMs: 6000,
     isItemFault: (error) => error instanceof RuleFailure || isBadData(error),

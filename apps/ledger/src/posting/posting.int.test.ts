@@ -13,6 +13,7 @@ import { createPoster } from './poster.ts';
 
 let url, database, replicas;
 const commandFor = (event) => ({ needs: needsOf(event), decide: (books) => applyEvent(books, event) });
+const decide = async (request, replica = 0) => (await replicas[replica].decide([request]))[0];
 const apply = (events, replica = 0) => replicas[replica].apply({ events, urgent: false });
 
 async function standing(account) {
@@ -26,7 +27,12 @@ beforeAll(async () => {
   url = await cloneTemplate(process.env.TEST_POSTGRES);
   database = openDatabase(url);
   replicas = [0, 1].map(() =>
-    createLedgerPort(database, createPoster(database, POLICY, () => {}).post, undefined, createLog('test', 'silent')),
+    createLedgerPort(
+      database,
+      createPoster(database, POLICY, () => {}).post,
+      undefined,
+      createLog('test', 'silent'),
+    ),
   );
 });
 afterAll(() => database.close());
@@ -41,7 +47,9 @@ test('two replicas racing over any history end in its balances', async () => {
           await Promise.all(
             batch.map((event) =>
               event.approval
-                ? replicas[replica].decide({ ...event, receivedAtMs: Date.now() })
+                ? decide({ ...event, receivedAtMs: Date.now() }, replica).then((decision) =>
+                    expect(decision).not.toBeNull(),
+                  )
                 : apply([event], replica),
             ),
           );
@@ -78,18 +86,16 @@ test('a copy of an inline request that did not come through the gate gets a rece
   expect(await apply([request])).toEqual([request.deliveryId]);
   await apply([deposit(account, '100'), request]);
   expect(await standing(account)).toBe('100.00/0.00');
-  expect(await replicas[0].decide(request)).toMatchObject({ approved: true });
+  expect(await decide(request)).toMatchObject({ approved: true });
 });
 
 test('a request past its deadline leaves no trace, so its retry is decided afresh', async () => {
   const account = newId();
   const w = withdrawal(account, '40');
   await apply([deposit(account, '100')]);
-  await expect(replicas[0].decide({ ...w.request(), receivedAtMs: Date.now() - 8000 })).rejects.toThrow(
-    'deadline',
-  );
+  expect(await decide({ ...w.request(), receivedAtMs: Date.now() - 8000 })).toBeNull();
   expect(await standing(account)).toBe('100.00/0.00');
-  expect(await replicas[0].decide(w.request())).toMatchObject({ approved: true });
+  expect(await decide(w.request())).toMatchObject({ approved: true });
 });
 
 const stall = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);

@@ -5,35 +5,108 @@ import type { Call, Entry, Fact, Hold, Message, Payment, Review } from '../books
 const [uuid, text, time, numeric, boolean] = ['uuid', 'text', 'timestamptz', 'numeric', 'boolean'];
 
 export const entries: Table<Entry> = table('ledger.entries', {
-  causeId: uuid, position: 'smallint', byCall: boolean, balanceId: 'bigint', version: 'bigint',
-  postedAt: time, occurredAt: time, kind: 'ledger.entry_kind', debit: 'ledger.book', credit: 'ledger.book',
-  amount: numeric, available: numeric, held: numeric, fee: numeric, holdId: uuid,
-  provider: text, reference: text, category: text, reason: text, reverses: text,
+  causeId: uuid,
+  position: 'smallint',
+  byCall: boolean,
+  balanceId: 'int',
+  version: 'bigint',
+  postedAt: time,
+  occurredAt: time,
+  kind: 'ledger.entry_kind',
+  debit: 'ledger.book',
+  credit: 'ledger.book',
+  amount: numeric,
+  available: numeric,
+  held: numeric,
+  fee: numeric,
+  holdId: uuid,
+  provider: text,
+  reference: text,
+  category: text,
+  reason: text,
+  reverses: text,
 });
 
-export const facts: Table<Fact> = table('ledger.facts', { key: uuid, digest: uuid, causeId: uuid, outcome: 'ledger.outcome' });
+export const facts: Table<Fact> = table('ledger.facts', {
+  key: uuid,
+  digest: uuid,
+  causeId: uuid,
+  outcome: 'ledger.outcome',
+});
 
 export const holds: Table<Hold> = table('ledger.holds', {
-  id: uuid, createdAt: time, updatedAt: time, staleAt: time, answered: boolean, idless: boolean,
-  kind: 'ledger.hold_kind', state: 'ledger.hold_state', origin: 'ledger.hold_origin', mergedInto: uuid,
-  provider: text, providerId: text, reference: text, account: text, currency: text,
-  amount: numeric, paid: numeric, denial: text, address: text,
+  id: uuid,
+  createdAt: time,
+  updatedAt: time,
+  staleAt: time,
+  answered: boolean,
+  idless: boolean,
+  kind: 'ledger.hold_kind',
+  state: 'ledger.hold_state',
+  origin: 'ledger.hold_origin',
+  mergedInto: uuid,
+  provider: text,
+  providerId: text,
+  reference: text,
+  account: text,
+  currency: text,
+  amount: numeric,
+  paid: numeric,
+  denial: text,
+  address: text,
 });
 
 export const payments: Table<Payment> = table('ledger.payments', {
- id: uuid, key: uuid, account: text, currency: text, claims: text, deposit: numeric, refund: numeric, dispute: numeric });
+  id: uuid,
+  key: uuid,
+  account: text,
+  currency: text,
+  claims: text,
+  deposit: numeric,
+  refund: numeric,
+  dispute: numeric,
+});
 
 export const reviews: Table<Review> = table('ledger.reviews', {
-  id: uuid, openedAt: time, reason: text, detail: text, account: text, currency: text, event: text,
-  holdId: uuid, paymentId: uuid, deliveryId: uuid, callId: uuid, status: text, resolvedAt: time, resolvedBy: uuid,
+  id: uuid,
+  openedAt: time,
+  reason: text,
+  detail: text,
+  account: text,
+  currency: text,
+  event: text,
+  holdId: uuid,
+  paymentId: uuid,
+  deliveryId: uuid,
+  callId: uuid,
+  status: text,
+  resolvedAt: time,
+  resolvedBy: uuid,
 });
 
 export const messages: Table<Message> = table('ledger.outbox', {
-  id: uuid, createdAt: time, dueAt: time, attempts: 'int', sink: text, state: text,
-  holdId: uuid, approves: boolean, account: text, payload: text, lastError: text,
+  id: uuid,
+  createdAt: time,
+  dueAt: time,
+  attempts: 'int',
+  sink: text,
+  state: text,
+  holdId: uuid,
+  approves: boolean,
+  account: text,
+  payload: text,
+  lastError: text,
 });
 
 export const calls: Table<Call> = table('ledger.calls', {
-  id: uuid, at: time, token: text, method: text, path: text, idempotencyKey: text, reason: text,
-  request: text, status: 'int', response: text,
+  id: uuid,
+  at: time,
+  token: text,
+  method: text,
+  path: text,
+  idempotencyKey: text,
+  reason: text,
+  request: text,
+  status: 'int',
+  response: text,
 });

@@ -6,7 +6,9 @@ import { timeSchema } from '../books/views.ts';
 const POINTS = 60;
 
 export const overviewSchema = z.object({
-  money: z.array(z.object({ currency: z.string(), in: totalSchema, out: totalSchema, held: totalSchema.describe('Now.') })),
+  money: z.array(
+    z.object({ currency: z.string(), in: totalSchema, out: totalSchema, held: totalSchema.describe('Now.') }),
+  ),
   traffic: z.array(z.object({ at: timeSchema, events: z.int(), lagMs: z.number().describe('The worst.') })),
 });
 type Overview = z.output<typeof overviewSchema>;

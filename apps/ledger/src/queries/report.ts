@@ -22,7 +22,11 @@ interface Line {
 }
 
 /** Cuts on posting time, which never lies in the past, so the figures of a closed period never change. */
-export async function readReport(query: Query, from: Date, to: Date): Promise<z.output<typeof currencyReportSchema>[]> {
+export async function readReport(
+  query: Query,
+  from: Date,
+  to: Date,
+): Promise<z.output<typeof currencyReportSchema>[]> {
   const lines = await query<Line>(sql`
     SELECT currency, CASE WHEN "postedAt" >= ${from} THEN kind || coalesce(': ' || category, '') END AS category,
       count(*) AS entries, coalesce(sum(fee), 0) AS fees,
@@ -34,12 +38,15 @@ export async function readReport(query: Query, from: Date, to: Date): Promise<z.
   return [...new Set(lines.map(({ currency }) => currency))].map((currency) => {
     const all = lines.filter((line) => line.currency === currency);
     const during = all.filter(({ category }) => category !== null);
-    const total = (some: Line[], figure: 'amount' | 'held' | 'fees') => some.reduce((sum, line) => sum + line[figure], 0n);
+    const total = (some: Line[], figure: 'amount' | 'held' | 'fees') =>
+      some.reduce((sum, line) => sum + line[figure], 0n);
     return {
       currency,
       opening: total(all, 'amount') - total(during, 'amount'),
       // Holds and releases only move money within an account.
-      movements: during.flatMap(({ category, entries, amount }) => (!category || ['hold', 'release'].includes(category) ? [] : { category, entries, amount })),
+      movements: during.flatMap(({ category, entries, amount }) =>
+        !category || ['hold', 'release'].includes(category) ? [] : { category, entries, amount },
+      ),
       providerFees: total(during, 'fees'),
       closing: total(all, 'amount'),
       held: total(all, 'held'),

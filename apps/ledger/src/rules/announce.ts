@@ -19,6 +19,11 @@ export function announce(
   const balance = ref
     ? balanceView(ref, books.balance(ref))
     : { account, currency, available: null, held: null, version: null };
-  const payload = toJson({ id: newId(), type, timestamp: books.now, data: Object.assign(balance, details()) });
+  const payload = toJson({
+    id: newId(),
+    type,
+    timestamp: books.now,
+    data: Object.assign(balance, details()),
+  });
   for (const sink of books.policy.sinks) books.queue({ sink, account, payload });
 }

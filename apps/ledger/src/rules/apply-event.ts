@@ -13,7 +13,9 @@ import { applyRequest } from './withdrawal-request.ts';
 export const conflictKey = ({ key, digest }: Event): string => dedupKey('ledger', 'conflict', key + digest);
 
 export const isSameFact = (known: Fact, event: Event): boolean =>
-  known.digest === event.digest || known.digest === ANY_CONTENT || (event.kind === 'deposit' && known.digest === termsDigest(event));
+  known.digest === event.digest ||
+  known.digest === ANY_CONTENT ||
+  (event.kind === 'deposit' && known.digest === termsDigest(event));
 
 function park(books: Books, event: Event, reason: Reason, detail: string) {
   const withdrawalId = withdrawalIdOf(event);

@@ -25,8 +25,14 @@ type Money = AccountRef & { amount: Amount };
 
 function open(books: Books, { account, currency, amount }: Money, cause: Cause) {
   const terms = { account, currency, category: 'opening_balance' };
-  if (amount > 0n) move(books, { kind: 'adjustment', debit: 'operator', credit: 'available', amount, ...terms }, cause);
-  if (amount < 0n) move(books, { kind: 'adjustment', debit: 'available', credit: 'operator', amount: -amount, ...terms }, cause);
+  if (amount > 0n)
+    move(books, { kind: 'adjustment', debit: 'operator', credit: 'available', amount, ...terms }, cause);
+  if (amount < 0n)
+    move(
+      books,
+      { kind: 'adjustment', debit: 'available', credit: 'operator', amount: -amount, ...terms },
+      cause,
+    );
 }
 
 export const balanceRow = (row: Money): ImportRow => ({
@@ -51,7 +57,10 @@ export const withdrawalRow = (row: Money & { provider: string; id: string }): Im
   findConflict(books) {
     const { account, currency } = books.withdrawal(row.provider, row.id) ?? row;
     const isOthers = (account ?? row.account) !== row.account || currency !== row.currency;
-    return knownAs(books, row.provider, row.id) ?? (isOthers ? 'The provider has used this id for another account.' : undefined);
+    return (
+      knownAs(books, row.provider, row.id) ??
+      (isOthers ? 'The provider has used this id for another account.' : undefined)
+    );
   },
   apply(books, cause) {
     open(books, row, cause);
@@ -59,11 +68,29 @@ export const withdrawalRow = (row: Money & { provider: string; id: string }): Im
   },
 });
 
-export function keyRow({ provider, type, id, currency }: { provider: string; type: 'deposit' | 'payout'; id: string; currency: string }): ImportRow {
+export function keyRow({
+  provider,
+  type,
+  id,
+  currency,
+}: {
+  provider: string;
+  type: 'deposit' | 'payout';
+  id: string;
+  currency: string;
+}): ImportRow {
   if (type === 'deposit') {
     const key = paymentKey({ provider, paymentId: id });
-    const findConflict = (books: Books) => (books.payment(key) ? 'Holdfast already has this payment.' : undefined);
-    return { key, digest: ANY_CONTENT, reads: { payments: [key] }, writes: {}, findConflict, apply: () => undefined };
+    const findConflict = (books: Books) =>
+      books.payment(key) ? 'Holdfast already has this payment.' : undefined;
+    return {
+      key,
+      digest: ANY_CONTENT,
+      reads: { payments: [key] },
+      writes: {},
+      findConflict,
+      apply: () => undefined,
+    };
   }
   return {
     key: dedupKey('import', `payout ${provider}`, id),
@@ -71,7 +98,8 @@ export function keyRow({ provider, type, id, currency }: { provider: string; typ
     reads: { withdrawals: [{ provider, providerId: id }] },
     writes: {},
     findConflict: (books) => knownAs(books, provider, id),
-    apply: (books) => void books.changeHold(withdrawalOf(books, provider, id, currency), { state: 'settled' }),
+    apply: (books) =>
+      void books.changeHold(withdrawalOf(books, provider, id, currency), { state: 'settled' }),
   };
 }
 
@@ -85,7 +113,8 @@ export function judge(books: Books, rows: ImportRow[]): Judgement {
   const seen = new Set<string>();
   for (const [index, row] of rows.entries()) {
     const known = books.fact(row.key);
-    const differs = known && known.digest !== row.digest ? 'Holdfast already has this, with other content.' : undefined;
+    const differs =
+      known && known.digest !== row.digest ? 'Holdfast already has this, with other content.' : undefined;
     const detail = seen.has(row.key) ? 'This row is repeated.' : known ? differs : row.findConflict?.(books);
     seen.add(row.key);
     if (detail) judgement.conflicts.push({ index, detail });

@@ -16,7 +16,10 @@ function deductions(claims: Claim[], kind: 'refund' | 'dispute') {
   for (const { deduction } of claims) {
     if (deduction?.kind !== kind) continue;
     const { taken, returned } = byId.get(deduction.id) ?? deduction;
-    byId.set(deduction.id, { taken: larger(taken, deduction.taken), returned: larger(returned, deduction.returned) });
+    byId.set(deduction.id, {
+      taken: larger(taken, deduction.taken),
+      returned: larger(returned, deduction.returned),
+    });
   }
   return [...byId].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, figures]) => figures);
 }

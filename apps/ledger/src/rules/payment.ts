@@ -1,5 +1,13 @@
 // Payments that a provider reports in pieces, in any order: several success events, refunds, disputes.
-import { claimSchema, dedupKey, newId, toJson, type Amount, type Claim, type EventOf } from '@holdfast/events';
+import {
+  claimSchema,
+  dedupKey,
+  newId,
+  toJson,
+  type Amount,
+  type Claim,
+  type EventOf,
+} from '@holdfast/events';
 import { z } from 'zod';
 import type { Books } from '../books/books.ts';
 import type { Cause, Fact, Payment } from '../books/model.ts';
@@ -13,12 +21,15 @@ type PaymentEvent = EventOf<'payment'>;
 const claimsSchema = z.array(claimSchema.extend({ by: z.string() }));
 
 /** Each with the delivery that made it. */
-export const claimsOf = ({ claims }: Payment): (Claim & { by: string })[] => (claims === '[]' ? [] : claimsSchema.parse(JSON.parse(claims)));
+export const claimsOf = ({ claims }: Payment): (Claim & { by: string })[] =>
+  claims === '[]' ? [] : claimsSchema.parse(JSON.parse(claims));
 
 /** The key of the payment as a deposit, which a person or an import may have taken. */
-export const paymentKey = ({ provider, paymentId }: Pick<PaymentEvent, 'provider' | 'paymentId'>): string => dedupKey(provider, 'deposit', paymentId);
+export const paymentKey = ({ provider, paymentId }: Pick<PaymentEvent, 'provider' | 'paymentId'>): string =>
+  dedupKey(provider, 'deposit', paymentId);
 
-export const modeKey = (provider: string, mode = ''): string => dedupKey('ledger', 'mode', `${provider} ${mode}`.trim());
+export const modeKey = (provider: string, mode = ''): string =>
+  dedupKey('ledger', 'mode', `${provider} ${mode}`.trim());
 
 /** The first event that is taken settles the ledger's mode for good, so a change of setting cannot mix the two. */
 function isInOurMode(books: Books, event: PaymentEvent) {
@@ -30,21 +41,36 @@ function isInOurMode(books: Books, event: PaymentEvent) {
 }
 
 /** Posts the difference between what the claims add up to and what has been posted. */
-function reconcile(books: Books, payment: Payment, claims: Claim[], { provider, paymentId: reference }: PaymentEvent, cause: Cause) {
+function reconcile(
+  books: Books,
+  payment: Payment,
+  claims: Claim[],
+  { provider, paymentId: reference }: PaymentEvent,
+  cause: Cause,
+) {
   const { account, currency } = payment;
   if (account === null) return;
   const totals = totalsOf(claims);
   for (const kind of ['deposit', 'refund', 'dispute'] as const) {
     const change = totals[kind] - payment[kind];
     const terms = { account, currency, provider, reference };
-    if (change > 0n) move(books, { kind, debit: 'provider', credit: 'available', amount: change, ...terms }, cause);
-    if (change < 0n) move(books, { kind, debit: 'available', credit: 'provider', amount: -change, ...terms }, cause);
+    if (change > 0n)
+      move(books, { kind, debit: 'provider', credit: 'available', amount: change, ...terms }, cause);
+    if (change < 0n)
+      move(books, { kind, debit: 'available', credit: 'provider', amount: -change, ...terms }, cause);
   }
   books.putPayment(payment, totals);
 }
 
 /** Keeps one review open for as long as the payment lacks something. */
-function flagWhile(books: Books, payment: Payment, isLacking: boolean, reason: 'missing_account' | 'unknown_payment', detail: string, cause: Cause) {
+function flagWhile(
+  books: Books,
+  payment: Payment,
+  isLacking: boolean,
+  reason: 'missing_account' | 'unknown_payment',
+  detail: string,
+  cause: Cause,
+) {
   const [open] = books.openReviews((review) => review.paymentId === payment.id && review.reason === reason);
   if (open && !isLacking) closeReview(books, open, 'cleared', cause);
   if (!open && isLacking) flag(books, reason, detail, { cause, payment });
@@ -58,13 +84,28 @@ export function applyPayment(books: Books, event: PaymentEvent): Fact['outcome']
     return 'parked';
   }
   const key = paymentKey(event);
-  const payment = books.payment(key) ?? { id: newId(), key, account, currency, claims: '[]', deposit: 0n, refund: 0n, dispute: 0n };
+  const payment = books.payment(key) ?? {
+    id: newId(),
+    key,
+    account,
+    currency,
+    claims: '[]',
+    deposit: 0n,
+    refund: 0n,
+    dispute: 0n,
+  };
   if (payment.currency !== currency) {
-    flag(books, 'currency_mismatch', `The payment is in ${payment.currency}, so this was not applied.`, { cause, payment });
+    flag(books, 'currency_mismatch', `The payment is in ${payment.currency}, so this was not applied.`, {
+      cause,
+      payment,
+    });
     return 'parked';
   }
   if (account !== null && (payment.account ?? account) !== account) {
-    flag(books, 'account_mismatch', "The event names another account. The payment's first was used.", { cause, payment });
+    flag(books, 'account_mismatch', "The event names another account. The payment's first was used.", {
+      cause,
+      payment,
+    });
   }
 
   const claims = [...claimsOf(payment), { by: event.deliveryId, ...event.claim }];
@@ -75,18 +116,39 @@ export function applyPayment(books: Books, event: PaymentEvent): Fact['outcome']
   const entriesBefore = books.changes.entries.length;
   reconcile(books, payment, claims, event, cause);
 
-  const waits = deposit === 0n && claims.some(({ deduction }) => deduction && deduction.taken > deduction.returned);
-  flagWhile(books, payment, waits, 'unknown_payment', 'Money went back on a payment that has not arrived. It applies once that does.', cause);
-  flagWhile(books, payment, deposit > 0n && payment.account === null, 'missing_account', 'No event of this payment has named its account yet.', cause);
+  const waits =
+    deposit === 0n && claims.some(({ deduction }) => deduction && deduction.taken > deduction.returned);
+  flagWhile(
+    books,
+    payment,
+    waits,
+    'unknown_payment',
+    'Money went back on a payment that has not arrived. It applies once that does.',
+    cause,
+  );
+  flagWhile(
+    books,
+    payment,
+    deposit > 0n && payment.account === null,
+    'missing_account',
+    'No event of this payment has named its account yet.',
+    cause,
+  );
   return books.changes.entries.length > entriesBefore ? 'posted' : 'noted';
 }
 
 /** A person names the account of a payment that had none. */
-export function assignPayment(books: Books, event: PaymentEvent, given: { account?: string; amount: Amount }, cause: Cause): void {
+export function assignPayment(
+  books: Books,
+  event: PaymentEvent,
+  given: { account?: string; amount: Amount },
+  cause: Cause,
+): void {
   const payment = books.payment(paymentKey(event));
   if (payment?.account !== null) refuse('not_postable', 'Only a payment that has no account can be posted.');
   const claims = claimsOf(payment);
-  if (given.amount !== totalsOf(claims).deposit) refuse('amount_mismatch', 'The provider captured another amount.');
+  if (given.amount !== totalsOf(claims).deposit)
+    refuse('amount_mismatch', 'The provider captured another amount.');
   books.putPayment(payment, { account: given.account ?? refuse('account_required', 'Give the account.') });
   reconcile(books, payment, claims, event, cause);
 }

@@ -34,9 +34,9 @@ export function postReview(
   const kind = event?.kind === 'unpostable' ? event.intent : event?.kind;
   const withdrawalId = event ? withdrawalIdOf(event) : undefined;
   if (event?.kind === 'payment' && review.reason === 'missing_account') {
- assignPayment(books, event, given, cause);
- return closeReview(books, review, 'posted', cause);
- }
+    assignPayment(books, event, given, cause);
+    return closeReview(books, review, 'posted', cause);
+  }
   if (!event || !(kind === 'deposit' || (kind === 'completion' && withdrawalId))) {
     refuse('not_postable', 'This review is not about a deposit or a payout that can be posted from it.');
   }

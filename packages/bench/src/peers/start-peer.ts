@@ -22,12 +22,16 @@ const schema = (queued: boolean) => `
   CREATE TABLE entries (id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, key text NOT NULL ${queued ? 'UNIQUE' : ''},
     account text NOT NULL, amount numeric NOT NULL, posted_at timestamptz NOT NULL DEFAULT now())`;
 
-export const startPeer = (arena: Arena, design: 'plain' | 'tuned' | 'bullmq' | 'graphile'): Promise<Contender> =>
+export const startPeer = (
+  arena: Arena,
+  design: 'plain' | 'tuned' | 'bullmq' | 'graphile',
+): Promise<Contender> =>
   assemble(async (onStop) => {
     const queued = design === 'bullmq' || design === 'graphile';
     const database = await arena.newDatabase(onStop);
     await database.query(raw(schema(queued)));
-    if (design === 'graphile') await runMigrations({ connectionString: database.url, logger: new Logger(() => () => undefined) });
+    if (design === 'graphile')
+      await runMigrations({ connectionString: database.url, logger: new Logger(() => () => undefined) });
 
     const folder = await mkdtemp(join(arena.folder, 'peer-'));
     const [port, redisPort] = [await freePort(), await freePort()];
@@ -41,13 +45,47 @@ export const startPeer = (arena: Arena, design: 'plain' | 'tuned' | 'bullmq' | '
 
     if (design === 'bullmq') {
       // As durable as the others: each write is synced before it is answered.
-      const args = ['--bind', '127.0.0.1', '--port', String(redisPort), '--dir', folder, '--save', '', '--appendonly', 'yes', '--appendfsync', 'always'];
-      await start('broker', { command: 'redis-server', args, checkReady: () => acceptsConnections(redisPort) });
+      const args = [
+        '--bind',
+        '127.0.0.1',
+        '--port',
+        String(redisPort),
+        '--dir',
+        folder,
+        '--save',
+        '',
+        '--appendonly',
+        'yes',
+        '--appendfsync',
+        'always',
+      ];
+      await start('broker', {
+        command: 'redis-server',
+        args,
+        checkReady: () => acceptsConnections(redisPort),
+      });
     }
-    const env = { NODE_ENV: 'production', DATABASE_URL: database.url, PORT: String(port), REDIS_PORT: String(redisPort), SECRET: SECRETS.ABSTRAPAY_SECRET };
+    const env = {
+      NODE_ENV: 'production',
+      DATABASE_URL: database.url,
+      PORT: String(port),
+      REDIS_PORT: String(redisPort),
+      SECRET: SECRETS.ABSTRAPAY_SECRET,
+    };
     for (const role of queued ? ['handler', 'worker'] : ['handler']) {
-      await start(role, { command: process.execPath, args: [PEER, design, role], options: { env }, checkReady: () => acceptsConnections(port) });
+      await start(role, {
+        command: process.execPath,
+        args: [PEER, design, role],
+        options: { env },
+        checkReady: () => acceptsConnections(port),
+      });
     }
     const expected = { entries: 0, cents: new Map<string, number>() };
-    return { url: `http://127.0.0.1:${port}`, database, balances: 'balances', expected, pids: () => ({ ...pids, Postgres: arena.postgres.pid() }) };
+    return {
+      url: `http://127.0.0.1:${port}`,
+      database,
+      balances: 'balances',
+      expected,
+      pids: () => ({ ...pids, Postgres: arena.postgres.pid() }),
+    };
   });

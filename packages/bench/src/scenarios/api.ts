@@ -10,27 +10,41 @@ function adjustments(entries: number, accounts: string[]): Workload {
   while (workload.requests.length < entries) {
     const account = random.pickSkewed(accounts);
     add(workload, account, 125);
-    workload.requests.push(apiRequest('POST', `/v1/accounts/${account}/adjustments`, { currency: 'USD', amount: '1.25', reason: 'Bonus' }));
+    workload.requests.push(
+      apiRequest('POST', `/v1/accounts/${account}/adjustments`, {
+        currency: 'USD',
+        amount: '1.25',
+        reason: 'Bonus',
+      }),
+    );
   }
   return workload;
 }
 
 export const balanceReads = (count: number): Buffer[] =>
-  Array.from({ length: count }, () => apiRequest('GET', `/v1/accounts/${random.pickSkewed(ACCOUNTS)}/balances/USD`));
+  Array.from({ length: count }, () =>
+    apiRequest('GET', `/v1/accounts/${random.pickSkewed(ACCOUNTS)}/balances/USD`),
+  );
 
 /** The median milliseconds of a read, one at a time. */
 export async function readTime({ apiUrl }: Holdfast, path: string, times = 300): Promise<number> {
   const send = await openConnection(apiUrl);
   const request = apiRequest('GET', path);
-  return medianOf(times, async () => 1000 * (await secondsFor(() => send(request)))).finally(() => send.socket.destroy());
+  return medianOf(times, async () => 1000 * (await secondsFor(() => send(request)))).finally(() =>
+    send.socket.destroy(),
+  );
 }
 
 export const api = (arena: Arena): Promise<void> =>
   withHoldfast(arena, {}, async (holdfast) => {
     const size = 15_000 * arena.scale;
     const adjusting = (accounts: string[]) =>
-      medianOf(arena.rounds, async () => size / (await run(holdfast, adjustments(size, accounts), holdfast.apiUrl)).seconds);
-    const reading = async (requests = balanceReads(size)) => size / (await secondsFor(() => asFastAsAnswered(holdfast.apiUrl, requests)));
+      medianOf(
+        arena.rounds,
+        async () => size / (await run(holdfast, adjustments(size, accounts), holdfast.apiUrl)).seconds,
+      );
+    const reading = async (requests = balanceReads(size)) =>
+      size / (await secondsFor(() => asFastAsAnswered(holdfast.apiUrl, requests)));
     printTable('API calls per second', [
       { Call: 'Adjustments, skewed accounts', Median: await adjusting(ACCOUNTS) },
       { Call: 'Adjustments, one account', Median: await adjusting(['hot']) },
@@ -43,11 +57,17 @@ export const api = (arena: Arena): Promise<void> =>
       Entries,
       Balance: await readTime(holdfast, '/v1/accounts/reader/balances/USD'),
       'First page of 50': await readTime(holdfast, '/v1/accounts/reader/entries'),
-      'A page halfway': await readTime(holdfast, `/v1/accounts/reader/entries?cursor=USD.${Math.round(Entries / 2)}`),
+      'A page halfway': await readTime(
+        holdfast,
+        `/v1/accounts/reader/entries?cursor=USD.${Math.round(Entries / 2)}`,
+      ),
       'Balance at a past instant': await readTime(holdfast, `/v1/accounts/reader/balances/USD?at=${at}`),
     });
     await timeReads(1000);
     const few = await timeReads(1000);
     await grow(holdfast, 1_000_000 * arena.scale, ['reader']);
-    printTable("Milliseconds per read, by the length of the account's history", [few, await timeReads(1_000_000 * arena.scale)]);
+    printTable("Milliseconds per read, by the length of the account's history", [
+      few,
+      await timeReads(1_000_000 * arena.scale),
+    ]);
   });

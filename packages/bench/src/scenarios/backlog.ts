@@ -8,9 +8,12 @@ import { peakMegabytes } from '../usage.ts';
 
 /** Times the posting of a backlog, from its first entry. */
 async function drainRate(holdfast: Holdfast, entries: number) {
-  const posted = async () => (await holdfast.database.query<{ sum: number }>(sql`SELECT sum(version)::bigint FROM ledger.balances`))[0]?.sum ?? 0;
+  const posted = async () =>
+    (await holdfast.database.query<{ sum: number }>(sql`SELECT sum(version)::bigint FROM ledger.balances`))[0]
+      ?.sum ?? 0;
   while ((await posted()) <= holdfast.expected.entries - entries) await sleep(20);
-  const rate = (holdfast.expected.entries - (await posted())) / (await secondsFor(() => untilPosted(holdfast)));
+  const rate =
+    (holdfast.expected.entries - (await posted())) / (await secondsFor(() => untilPosted(holdfast)));
   await checkBalances(holdfast);
   return rate;
 }
@@ -23,7 +26,8 @@ async function fromKafka(holdfast: Holdfast, entries: number, accounts?: string[
   await ledger?.start();
   const rate = await drainRate(holdfast, entries);
   await ingress?.start();
-  while ((await holdfast.database.query(sql`SELECT FROM ingress.pending LIMIT 1`)).length > 0) await sleep(200);
+  while ((await holdfast.database.query(sql`SELECT FROM ingress.pending LIMIT 1`)).length > 0)
+    await sleep(200);
   return rate;
 }
 
@@ -43,16 +47,33 @@ export async function backlog(arena: Arena): Promise<void> {
     await arena.kafka.start();
     const drained = await drainRate(holdfast, Pending);
     const { handler = null, worker = null } = holdfast.pids();
-    printTable('A Kafka outage', [{ Pending, 'Taken/s': taken, 'Drained/s': drained, 'Ingress MB': peakMegabytes(handler), 'Ledger MB': peakMegabytes(worker) }]);
+    printTable('A Kafka outage', [
+      {
+        Pending,
+        'Taken/s': taken,
+        'Drained/s': drained,
+        'Ingress MB': peakMegabytes(handler),
+        'Ledger MB': peakMegabytes(worker),
+      },
+    ]);
 
     const { entries } = holdfast.expected;
-    const seconds = await secondsFor(async () => {
-      const { exitCode, stdout, stderr } = await command(holdfast.system.env, 'verify');
-      if (exitCode !== 0) throw new Error(stdout + stderr);
-    });
+    const verifyRate = async (...args: string[]) =>
+      entries /
+      (await secondsFor(async () => {
+        const { exitCode, stdout, stderr } = await command(holdfast.system.env, 'verify', ...args);
+        if (exitCode !== 0) throw new Error(stdout + stderr);
+      }));
     const [stored] = await holdfast.database.query<Record<string, number>>(sql`
       SELECT relnamespace::regnamespace::text AS schema, sum(pg_total_relation_size(oid))::bigint AS bytes FROM pg_class
       WHERE relkind = 'r' AND relnamespace = 'ledger'::regnamespace GROUP BY 1`);
-    printTable('What that leaves', [{ Entries: entries, 'Verified/s': entries / seconds, 'Ledger bytes per deposit': (stored?.bytes ?? 0) / entries }]);
+    printTable('What that leaves', [
+      {
+        Entries: entries,
+        'Verified/s': await verifyRate(),
+        'Books only/s': await verifyRate('--books-only'),
+        'Ledger bytes per deposit': (stored?.bytes ?? 0) / entries,
+      },
+    ]);
   });
 }

@@ -20,28 +20,50 @@ const DESIGNS: [name: string, deposits: number, start: (arena: Arena) => Promise
 export async function compare(arena: Arena, only = /./): Promise<void> {
   if (!hasRedis) console.log('BullMQ is left out: redis-server is not on PATH.');
   const designs = DESIGNS.filter(([name]) => only.test(name) && (hasRedis || !name.includes('BullMQ')));
-  const results = designs.map(([name, size, start]) => ({ name, size: size * arena.scale, start, runs: [] as Run[] }));
+  const results = designs.map(([name, size, start]) => ({
+    name,
+    size: size * arena.scale,
+    start,
+    runs: [] as Run[],
+  }));
 
   for (let round = 1; round <= arena.rounds; round += 1) {
     for (const { name, size, start, runs } of results) {
       const contender = await start(arena);
-      const timed = await warmUp(contender, size / 4).then(() => run(contender, deposits(size))).finally(contender.stop);
+      const timed = await warmUp(contender, size / 4)
+        .then(() => run(contender, deposits(size)))
+        .finally(contender.stop);
       runs.push(timed);
       console.error(`Round ${round}, ${name}: ${figure(size / timed.seconds)}/s`);
     }
   }
 
-  const rated = results.map((result) => ({ ...result, rates: result.runs.map(({ seconds }) => result.size / seconds) }));
+  const rated = results.map((result) => ({
+    ...result,
+    rates: result.runs.map(({ seconds }) => result.size / seconds),
+  }));
   const plain = median(rated.find(({ name }) => name === PLAIN)?.rates ?? []);
   printTable(
     'Deposits per second, from signed webhook to committed balance',
-    rated.map(({ name, rates }) => ({ Design: name, Median: median(rates), Least: Math.min(...rates), Most: Math.max(...rates), 'Against plain': median(rates) / plain })),
+    rated.map(({ name, rates }) => ({
+      Design: name,
+      Median: median(rates),
+      Least: Math.min(...rates),
+      Most: Math.max(...rates),
+      'Against plain': median(rates) / plain,
+    })),
   );
   printTable(
     'CPU microseconds per deposit',
     rated.map(({ name, size, runs }) => {
-      const parts = Object.keys(runs[0]?.cpu ?? {}).map((part) => [part, Math.round(median(runs.map(({ cpu }) => (cpu[part] ?? 0) / size)))] as const);
-      return { Design: name, total: parts.reduce((sum, [, used]) => sum + used, 0), ...Object.fromEntries(parts) };
+      const parts = Object.keys(runs[0]?.cpu ?? {}).map(
+        (part) => [part, Math.round(median(runs.map(({ cpu }) => (cpu[part] ?? 0) / size)))] as const,
+      );
+      return {
+        Design: name,
+        total: parts.reduce((sum, [, used]) => sum + used, 0),
+        ...Object.fromEntries(parts),
+      };
     }),
   );
 }

@@ -8,13 +8,20 @@ import { ACCOUNTS, deposits } from '../workload.ts';
 export const large = (arena: Arena): Promise<void> =>
   withHoldfast(arena, {}, async (full) => {
     const stored = 5_000_000 * arena.scale;
-    await grow(full, stored, ACCOUNTS.filter((account) => full.expected.cents.has(account)));
+    await grow(
+      full,
+      stored,
+      ACCOUNTS.filter((account) => full.expected.cents.has(account)),
+    );
     await run(full, deposits(20_000));
     await withHoldfast(arena, {}, async (empty) => {
       await run(empty, deposits(20_000));
       const rates: [number, number][] = [];
-      while (rates.length < arena.rounds) rates.push([await rateOf(empty, deposits(40_000)), await rateOf(full, deposits(40_000))]);
+      while (rates.length < arena.rounds)
+        rates.push([await rateOf(empty, deposits(40_000)), await rateOf(full, deposits(40_000))]);
       const [few, many] = [median(rates.map(([rate]) => rate)), median(rates.map(([, rate]) => rate))];
-      printTable('Deposits per second, by what the tables hold', [{ Entries: stored, 'Nearly empty': few, Full: many, Ratio: many / few }]);
+      printTable('Deposits per second, by what the tables hold', [
+        { Entries: stored, 'Nearly empty': few, Full: many, Ratio: many / few },
+      ]);
     });
   });

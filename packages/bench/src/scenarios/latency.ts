@@ -27,7 +27,9 @@ async function timeToBalance(holdfast: Holdfast) {
   }
   async function watch() {
     while (times.length < count) {
-      const [row] = await holdfast.database.prepared<{ version: number }>(sql`SELECT version FROM ledger.balances WHERE account = ${account}`);
+      const [row] = await holdfast.database.prepared<{ version: number }>(
+        sql`SELECT version FROM ledger.balances WHERE account = ${account}`,
+      );
       for (const at of sentAt.slice(times.length, row?.version ?? 0)) times.push(performance.now() - at);
       await sleep(5);
     }
@@ -42,14 +44,22 @@ async function timeAll(holdfast: Holdfast, perSecond: number) {
   const count = SECONDS * PROBES_PER_SECOND;
   const accounts = Array.from({ length: count }, () => `withdrawer-${randomUUID()}`);
   const paid = accounts.map((account) => ({ id: randomUUID(), account, cents: 100 }));
-  await run(holdfast, { requests: paid.map((payment) => toRequest(abstrapay.deposit(payment))), entries: count, cents: new Map(accounts.map((account) => [account, 100])) });
+  await run(holdfast, {
+    requests: paid.map((payment) => toRequest(abstrapay.deposit(payment))),
+    entries: count,
+    cents: new Map(accounts.map((account) => [account, 100])),
+  });
   const load = deposits(Math.round(perSecond * SECONDS));
   for (const account of accounts) add(load, account, -100);
   expectFrom(holdfast, { ...load, entries: load.entries + count });
 
   const times = await Promise.all([
     atFixedRate(holdfast.url, load.requests, load.requests.length / SECONDS),
-    atFixedRate(holdfast.url, paid.map((payment) => toRequest(abstrapay.request(payment))), PROBES_PER_SECOND),
+    atFixedRate(
+      holdfast.url,
+      paid.map((payment) => toRequest(abstrapay.request(payment))),
+      PROBES_PER_SECOND,
+    ),
     timeToBalance(holdfast),
   ]);
   await untilPosted(holdfast);
@@ -62,10 +72,15 @@ export const latency = (arena: Arena): Promise<void> =>
     const peak = await rateOf(holdfast, deposits(40_000 * arena.scale));
     const rounds: number[][][] = [];
     while (rounds.length < arena.rounds) rounds.push(await timeAll(holdfast, peak / 2));
-    const across = (index: number, share: number) => median(rounds.map((times) => percentile(times[index] ?? [], share)));
+    const across = (index: number, share: number) =>
+      median(rounds.map((times) => percentile(times[index] ?? [], share)));
     printTable(
       `Milliseconds at half of peak, ${figure(peak / 2)} deposits/s`,
-      ['Acknowledgement', 'Gate', 'Balance visible'].map((Until, index) => ({ Until, Median: across(index, 0.5), p99: across(index, 0.99) })),
+      ['Acknowledgement', 'Gate', 'Balance visible'].map((Until, index) => ({
+        Until,
+        Median: across(index, 0.5),
+        p99: across(index, 0.99),
+      })),
     );
 
     // Long enough for the collection that follows the load to pass.
@@ -75,7 +90,15 @@ export const latency = (arena: Arena): Promise<void> =>
     await sleep(20_000);
     const idle = cpuSince();
     printTable('Footprint', [
-      { Service: 'Ingress', 'Peak MB': peakMegabytes(handler), 'Idle, % of a core': (idle.handler ?? 0) / 200_000 },
-      { Service: 'Ledger', 'Peak MB': peakMegabytes(worker), 'Idle, % of a core': (idle.worker ?? 0) / 200_000 },
+      {
+        Service: 'Ingress',
+        'Peak MB': peakMegabytes(handler),
+        'Idle, % of a core': (idle.handler ?? 0) / 200_000,
+      },
+      {
+        Service: 'Ledger',
+        'Peak MB': peakMegabytes(worker),
+        'Idle, % of a core': (idle.worker ?? 0) / 200_000,
+      },
     ]);
   });

@@ -20,14 +20,26 @@ async function withSinks(arena: Arena, size: number) {
   const port = await freePort();
   const receiver = createServer((request, response) => request.resume().on('end', () => response.end()));
   await once(receiver.listen(port, '127.0.0.1'), 'listening');
-  const env = { NOTIFY_KAFKA: 'true', NOTIFY_URL: `http://127.0.0.1:${port}`, NOTIFY_SECRET: randomBytes(24).toString('base64') };
+  const env = {
+    NOTIFY_KAFKA: 'true',
+    NOTIFY_URL: `http://127.0.0.1:${port}`,
+    NOTIFY_SECRET: randomBytes(24).toString('base64'),
+  };
 
   async function untilSent({ database }: Holdfast) {
-    while ((await database.query(sql`SELECT FROM ledger.outbox WHERE state IN ('pending', 'sending') LIMIT 1`)).length > 0) await sleep(100);
+    while (
+      (await database.query(sql`SELECT FROM ledger.outbox WHERE state IN ('pending', 'sending') LIMIT 1`))
+        .length > 0
+    )
+      await sleep(100);
   }
   return withHoldfast({ ...arena, scale: arena.scale / 3 }, { env }, async (holdfast) => {
     await untilSent(holdfast);
-    return medianOf(arena.rounds, async (workload = deposits(size)) => size / (await secondsFor(() => run(holdfast, workload).then(() => untilSent(holdfast)))));
+    return medianOf(
+      arena.rounds,
+      async (workload = deposits(size)) =>
+        size / (await secondsFor(() => run(holdfast, workload).then(() => untilSent(holdfast)))),
+    );
   }).finally(() => receiver.close());
 }
 
@@ -36,25 +48,42 @@ export async function paths(arena: Arena): Promise<void> {
   const rows = await withHoldfast(arena, {}, async (holdfast) => {
     const rate = (make: () => Workload) => medianOf(arena.rounds, () => rateOf(holdfast, make()));
     const requestRate = (make: () => Workload) =>
-      medianOf(arena.rounds, async (workload = make()) => workload.requests.flat().length / (await run(holdfast, workload)).seconds);
+      medianOf(
+        arena.rounds,
+        async (workload = make()) =>
+          workload.requests.flat().length / (await run(holdfast, workload)).seconds,
+      );
     const sent = deposits(size);
     await run(holdfast, sent);
     await run(holdfast, deposits(1000, ['rich']));
 
     const readTimes: number[] = [];
     async function besideReads(workload = deposits(size)) {
-      const [deposited, times] = await Promise.all([rateOf(holdfast, workload), atFixedRate(holdfast.apiUrl, balanceReads(size / 20), 200)]);
+      const [deposited, times] = await Promise.all([
+        rateOf(holdfast, workload),
+        atFixedRate(holdfast.apiUrl, balanceReads(size / 20), 200),
+      ]);
       readTimes.push(percentile(times, 0.99));
       return deposited;
     }
     return [
       { Path: 'Deposits, skewed accounts', Rate: await rate(() => deposits(size)) },
       { Path: 'Deposits, one account', Rate: await rate(() => deposits(size, [random.pick(ACCOUNTS)])) },
-      { Path: 'Duplicates only', Rate: await requestRate(() => ({ requests: sent.requests, entries: 0, cents: new Map() })) },
+      {
+        Path: 'Duplicates only',
+        Rate: await requestRate(() => ({ requests: sent.requests, entries: 0, cents: new Map() })),
+      },
       { Path: 'Inline requests, one account', Rate: await rate(() => requests(size / 2)) },
       { Path: 'Webhooks of all five types', Rate: await requestRate(() => mixed(size / 8)) },
-      { Path: 'Deposits beside 200 balance reads/s', Rate: await medianOf(arena.rounds, besideReads), 'Read p99, ms': median(readTimes) },
+      {
+        Path: 'Deposits beside 200 balance reads/s',
+        Rate: await medianOf(arena.rounds, besideReads),
+        'Read p99, ms': median(readTimes),
+      },
     ];
   });
-  printTable('Other paths, per second', [...rows, { Path: 'Deposits, until both sinks have their events', Rate: await withSinks(arena, size / 2) }]);
+  printTable('Other paths, per second', [
+    ...rows,
+    { Path: 'Deposits, until both sinks have their events', Rate: await withSinks(arena, size / 2) },
+  ]);
 }

@@ -13,5 +13,7 @@ test('the suite catches broken dedup', async () => {
 
 test('the suite catches an acknowledgement before the commit', async () => {
   const { problems } = await runChaos({ ...run, faults: 1, only: ['crash Postgres'], sabotage: 'early-ack' });
-  expect(problems).toContainEqual(expect.stringMatching(/were acknowledged, and \d+ stored|and should have|is not in the inbox/));
+  expect(problems).toContainEqual(
+    expect.stringMatching(/were acknowledged, and \d+ stored|and should have|is not in the inbox/),
+  );
 });

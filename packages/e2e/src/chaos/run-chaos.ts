@@ -89,7 +89,11 @@ export async function runChaos(chaos: Chaos): Promise<Outcome> {
 
     const playing = simulate({
       ...system,
-      secrets: { abstrapay: SECRETS.ABSTRAPAY_SECRET },
+      secrets: {
+        abstrapay: SECRETS.ABSTRAPAY_SECRET,
+        standard: SECRETS.STANDARD_WEBHOOK_SECRET,
+        stripe: SECRETS.STRIPE_WEBHOOK_SECRET,
+      },
       token: SECRETS.API_TOKEN,
       providerApi,
       seed: chaos.seed,

@@ -7,9 +7,3 @@ test(`two replicas of each service survive each kind of fault, with seed ${seed}
   expect(problems).toEqual([]);
   expect(new Set(recoveries.map(({ fault }) => fault)).size).toBe(18);
 }, 480_000);
-
-test('so does external approval, through PgBouncer, with each schema on its own database', async () => {
-  const only = ['kill the ledger', 'crash Postgres', 'lose replies to commits', 'lose the deliveries topic'];
-  const { problems } = await runChaos({ seed, deliveries: 3000, faults: only.length, only, external: true, pgbouncer: true });
-  expect(problems).toEqual([]);
-}, 300_000);

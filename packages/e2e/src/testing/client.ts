@@ -33,7 +33,8 @@ export async function connect(ingressUrl, ledgerUrl) {
   };
   const [get, post, put] = ['GET', 'POST', 'PUT'].map(succeeding);
 
-  const postWebhook = (body, headers, provider = 'abstrapay') => call(`${ingressUrl}/webhooks/${provider}`, { method: 'POST', body, headers });
+  const postWebhook = (body, headers, provider = 'abstrapay') =>
+    call(`${ingressUrl}/webhooks/${provider}`, { method: 'POST', body, headers });
 
   /** Gives the `error` of the reply. */
   async function deliver(fields) {
@@ -61,7 +62,17 @@ export async function connect(ingressUrl, ledgerUrl) {
   }
 
   return {
-    contract, api, get, post, put, postWebhook, deliver, ack, drained, standing, reviews,
+    contract,
+    api,
+    get,
+    post,
+    put,
+    postWebhook,
+    deliver,
+    ack,
+    drained,
+    standing,
+    reviews,
     reasons: async (user) => (await reviews(user)).map(({ reason }) => reason),
     /** Gives the `code` of the refusal. */
     refusal: async (path, body, headers) => (await api('POST', path, body, headers)).body.code,

@@ -5,7 +5,9 @@ import addFormats from 'ajv-formats';
 export async function loadContract(ledgerUrl) {
   const text = await (await fetch(`${ledgerUrl}/openapi.json`)).text();
   // Closed, so that a field which the document leaves out fails too.
-  const document = JSON.parse(text, (_key, schema) => (schema?.type === 'object' && schema.properties ? { additionalProperties: false, ...schema } : schema));
+  const document = JSON.parse(text, (_key, schema) =>
+    schema?.type === 'object' && schema.properties ? { additionalProperties: false, ...schema } : schema,
+  );
   const ajv = addFormats(new Ajv({ strict: false }));
   const operations = Object.entries(document.paths).flatMap(([path, methods]) =>
     Object.entries(methods).map(([method, { responses }]) => ({
@@ -22,9 +24,11 @@ export async function loadContract(ledgerUrl) {
       const operation = operations.find(({ pattern }) => pattern.test(`${method} ${path}`));
       if (!operation) return;
       const { schema } = operation.responses[status < 400 ? status : 'default'].content[contentType];
-      if (!operation.validators.has(schema)) operation.validators.set(schema, ajv.compile({ ...schema, components: document.components }));
+      if (!operation.validators.has(schema))
+        operation.validators.set(schema, ajv.compile({ ...schema, components: document.components }));
       const validate = operation.validators.get(schema);
-      if (!validate(body)) throw new Error(`${operation.name} breaks its contract: ${JSON.stringify(validate.errors)}`);
+      if (!validate(body))
+        throw new Error(`${operation.name} breaks its contract: ${JSON.stringify(validate.errors)}`);
       if (status < 400) succeeded.add(operation.name);
     },
     untried: () => operations.map(({ name }) => name).filter((name) => !succeeded.has(name)),

@@ -1,5 +1,6 @@
 import { openDatabase, raw } from '@holdfast/db';
 import { cloneTemplate } from '@holdfast/devstack';
+import { startPgBouncer } from '../pgbouncer.ts';
 import { holdfast, startSystem } from '../system.ts';
 import { connect } from './client.ts';
 
@@ -16,10 +17,21 @@ export function stoppedAtEnd(running) {
   return running;
 }
 
+async function behindPgBouncer(databaseUrl, { ledgerDatabaseUrl }) {
+  const { through } = stoppedAtEnd(await startPgBouncer(databaseUrl));
+  return {
+    databaseUrl: through(databaseUrl),
+    ledgerDatabaseUrl: ledgerDatabaseUrl && through(ledgerDatabaseUrl),
+  };
+}
+
 /** A Holdfast of its own on a database of its own, with a client. */
 export async function startInstance(env = {}, options = {}) {
   const databaseUrl = options.databaseUrl ?? (await newDatabase());
-  const system = stoppedAtEnd(await startSystem({ folder: process.env.TEST_FOLDER, env, ...options, databaseUrl }));
+  const via = process.env.TEST_PGBOUNCER ? await behindPgBouncer(databaseUrl, options) : {};
+  const system = stoppedAtEnd(
+    await startSystem({ folder: process.env.TEST_FOLDER, env, ...options, databaseUrl, ...via }),
+  );
   const cli = (...args) => holdfast(system.env, ...args);
   return {
     ...system,

@@ -8,7 +8,13 @@ export async function startReceiver() {
   const receiver = { requests: [], answer: (_request, response) => response.end('{}') };
   const server = createServer(async (incoming, response) => {
     const body = await text(incoming);
-    const request = { url: incoming.url, headers: incoming.headers, body, json: JSON.parse(body), at: Date.now() };
+    const request = {
+      url: incoming.url,
+      headers: incoming.headers,
+      body,
+      json: JSON.parse(body),
+      at: Date.now(),
+    };
     receiver.requests.push(request);
     receiver.answer(request, response);
   });
@@ -17,4 +23,5 @@ export async function startReceiver() {
   return Object.assign(receiver, { url: `http://127.0.0.1:${server.address().port}` });
 }
 
-export const answering = (status, headers) => (_request, response) => response.writeHead(status, headers).end('{}');
+export const answering = (status, headers) => (_request, response) =>
+  response.writeHead(status, headers).end('{}');

@@ -189,8 +189,13 @@ describe('the meaning', () => {
     expect(
       read({ ...DEPOSIT, amount: '999', feeInDollar: '0.1', confirmedAt: '2027-01-01T01:00:00+01:00' }),
     ).toMatchObject({
-      kind: 'deposit', depositId: 'k1', account: 'Ann', currency: 'USD',
-      amount: parseAmount('10.5'), fee: parseAmount('0.1'), occurredAtMs: Date.UTC(2027, 0, 1),
+      kind: 'deposit',
+      depositId: 'k1',
+      account: 'Ann',
+      currency: 'USD',
+      amount: parseAmount('10.5'),
+      fee: parseAmount('0.1'),
+      occurredAtMs: Date.UTC(2027, 0, 1),
     });
   });
 

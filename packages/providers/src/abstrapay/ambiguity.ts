@@ -4,8 +4,19 @@ import type { Form } from './form.ts';
 const ID_FIELDS = ['idempotencyKey', 'withdrawRequestId', 'eventId', 'externalUserId'];
 const DECISIVE_FIELDS = [...ID_FIELDS, 'event', 'amountInDollar', 'retryable'];
 const OTHER_FIELDS = [
-  'address', 'amount', 'amountInUsd', 'chainId', 'confirmedAt', 'contractAddress', 'depositId',
-  'feeAmount', 'feeInDollar', 'grossAmount', 'sessionRef', 'transactionHash', 'type',
+  'address',
+  'amount',
+  'amountInUsd',
+  'chainId',
+  'confirmedAt',
+  'contractAddress',
+  'depositId',
+  'feeAmount',
+  'feeInDollar',
+  'grossAmount',
+  'sessionRef',
+  'transactionHash',
+  'type',
 ];
 const SEPARATOR = /[&=]/;
 

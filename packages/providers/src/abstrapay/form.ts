@@ -14,7 +14,7 @@ export interface Form {
 }
 
 const isSigned = (pair: [string, string]) =>
- pair[0] !== 'hash' && pair[1] !== '' && pair[1] !== 'null' && pair[1] !== 'undefined';
+  pair[0] !== 'hash' && pair[1] !== '' && pair[1] !== 'null' && pair[1] !== 'undefined';
 
 /** `URLSearchParams` for the few fields that need decoding: it is slower than all the rest of the check. */
 function decodeField(field: string): [string, string] {

@@ -51,6 +51,19 @@ export function formReader(amountField: string): (form: Form, mode: Approval) =>
 
     const key = dedupKey('abstrapay', 'ambiguous', digest);
     const account = orNothing(() => readId(get, names.account));
-    return { type, lookup, meaning: { kind: 'unpostable', reason: 'ambiguous_fields', detail, account, currency: 'USD', key, digest, approval } };
+    return {
+      type,
+      lookup,
+      meaning: {
+        kind: 'unpostable',
+        reason: 'ambiguous_fields',
+        detail,
+        account,
+        currency: 'USD',
+        key,
+        digest,
+        approval,
+      },
+    };
   };
 }

@@ -14,6 +14,9 @@ export const abstrapaySettings = z
     path: ['ABSTRAPAY_API_URL'],
     error: 'must be set when ABSTRAPAY_APPROVAL is external, as decisions are sent there',
   })
-  .refine((settings) => !settings.ABSTRAPAY_API_URL || settings.ABSTRAPAY_SECRET, { path: ['ABSTRAPAY_SECRET'], error: 'must be set when ABSTRAPAY_API_URL is' });
+  .refine((settings) => !settings.ABSTRAPAY_API_URL || settings.ABSTRAPAY_SECRET, {
+    path: ['ABSTRAPAY_SECRET'],
+    error: 'must be set when ABSTRAPAY_API_URL is',
+  });
 
 export type Settings = z.output<typeof abstrapaySettings>;

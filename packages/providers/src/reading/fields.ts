@@ -1,4 +1,11 @@
-import { currencySchema, excerpt, isUsableId, parseAmount, type Amount, type EventOf } from '@holdfast/events';
+import {
+  currencySchema,
+  excerpt,
+  isUsableId,
+  parseAmount,
+  type Amount,
+  type EventOf,
+} from '@holdfast/events';
 
 /** Why a delivery cannot be posted. */
 export class Unpostable extends Error {

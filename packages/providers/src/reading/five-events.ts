@@ -41,15 +41,29 @@ function informativeAmount(text = '') {
   return amount !== undefined && amount > 0n ? amount : undefined;
 }
 
-const currencyOf = ({ currency }: Dialect, get: Get) => ('always' in currency ? currency.always : readCurrency(get, currency.field));
+const currencyOf = ({ currency }: Dialect, get: Get) =>
+  'always' in currency ? currency.always : readCurrency(get, currency.field);
 
 function read(names: Dialect, { kind, get, digest, approval }: Source, key: string): Meaning {
-  const common = { key, digest, approval, currency: currencyOf(names, get), occurredAtMs: timeOf(get(names.time)) };
+  const common = {
+    key,
+    digest,
+    approval,
+    currency: currencyOf(names, get),
+    occurredAtMs: timeOf(get(names.time)),
+  };
   const account = () => readId(get, names.account, 'missing_account');
   if (kind === 'deposit') {
     const depositId = readId(get, names.depositId);
     const fee = informativeAmount(get(names.fee));
-    return { kind, depositId, account: account(), amount: readAmount(get, names.depositAmount, 0n), fee, ...common };
+    return {
+      kind,
+      depositId,
+      account: account(),
+      amount: readAmount(get, names.depositAmount, 0n),
+      fee,
+      ...common,
+    };
   }
 
   const amount = () => readAmount(get, names.withdrawalAmount, 1n);
@@ -58,16 +72,32 @@ function read(names: Dialect, { kind, get, digest, approval }: Source, key: stri
     const isIdless = names.idlessRequests && approval === 'inline' && get(names.withdrawalId) === undefined;
     const withdrawalId = isIdless ? undefined : readId(get, names.withdrawalId);
     const address = get(names.address);
-    return { kind, withdrawalId, account: account(), amount: amount(), address: address && excerpt(address, 500), ...common };
+    return {
+      kind,
+      withdrawalId,
+      account: account(),
+      amount: amount(),
+      address: address && excerpt(address, 500),
+      ...common,
+    };
   }
 
   if (kind !== 'completion' && names.eventId) readId(get, names.eventId);
-  const closing = { withdrawalId: readId(get, names.withdrawalId), account: get(names.account) && account(), ...common };
+  const closing = {
+    withdrawalId: readId(get, names.withdrawalId),
+    account: get(names.account) && account(),
+    ...common,
+  };
   const said = get(names.withdrawalAmount);
   if (kind === 'completion') return { kind, amount: said === undefined ? undefined : amount(), ...closing };
   if (kind === 'cancellation') return { kind, amount: informativeAmount(said), ...closing };
   const retryable = get(names.retryable);
-  return { kind, amount: informativeAmount(said), retryable: retryable === 'true' || retryable === 'false' ? retryable === 'true' : undefined, ...closing };
+  return {
+    kind,
+    amount: informativeAmount(said),
+    retryable: retryable === 'true' || retryable === 'false' ? retryable === 'true' : undefined,
+    ...closing,
+  };
 }
 
 export function meaningOf(names: Dialect, source: Source): Meaning {
@@ -82,8 +112,21 @@ export function meaningOf(names: Dialect, source: Source): Meaning {
     if (!(error instanceof Unpostable)) throw error;
     const currency = orNothing(() => currencyOf(names, get));
     // Without its currency, nothing can be posted from it or held against a withdrawal.
-    const clues = currency && { intent: kind, [kind === 'deposit' ? 'depositId' : 'withdrawalId']: orNothing(() => readId(get, idField)) };
+    const clues = currency && {
+      intent: kind,
+      [kind === 'deposit' ? 'depositId' : 'withdrawalId']: orNothing(() => readId(get, idField)),
+    };
     const account = orNothing(() => readId(get, names.account));
-    return { kind: 'unpostable', reason: error.reason, detail: error.message, key, digest, approval, account, currency: currency ?? NO_CURRENCY, ...clues };
+    return {
+      kind: 'unpostable',
+      reason: error.reason,
+      detail: error.message,
+      key,
+      digest,
+      approval,
+      account,
+      currency: currency ?? NO_CURRENCY,
+      ...clues,
+    };
   }
 }

@@ -5,7 +5,8 @@ import type { Get } from './fields.ts';
 
 const MAX_DEPTH = 32;
 
-const isContainer = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
+const isContainer = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null;
 
 const isTooDeep = (value: unknown, room: number): boolean =>
   isContainer(value) && (room === 0 || Object.values(value).some((inner) => isTooDeep(inner, room - 1)));
@@ -18,7 +19,10 @@ function parseBounded(body: Buffer) {
 }
 
 export const at = (json: unknown, ...path: string[]): unknown =>
-  path.reduce((inner, name) => (isContainer(inner) && Object.hasOwn(inner, name) ? inner[name] : undefined), json);
+  path.reduce(
+    (inner, name) => (isContainer(inner) && Object.hasOwn(inner, name) ? inner[name] : undefined),
+    json,
+  );
 
 /** The fields of an object as text. Null and empty ones are absent, and an object or a list is no usable value. */
 export const fieldsOf =
@@ -36,10 +40,16 @@ export function readJson(provider: string, body: Buffer, read: (json: unknown) =
   try {
     json = parseBounded(body);
   } catch (error) {
-    const detail = error instanceof RangeError ? `The body is nested over ${MAX_DEPTH} levels deep.` : 'The body is not valid JSON, or repeats a name.';
+    const detail =
+      error instanceof RangeError
+        ? `The body is nested over ${MAX_DEPTH} levels deep.`
+        : 'The body is not valid JSON, or repeats a name.';
     const digest = digestOf(body);
     const key = dedupKey(provider, 'keyless', digest);
-    return { type: '', meaning: { kind: 'unpostable', reason: 'unreadable_body', detail, key, digest, currency: NO_CURRENCY } };
+    return {
+      type: '',
+      meaning: { kind: 'unpostable', reason: 'unreadable_body', detail, key, digest, currency: NO_CURRENCY },
+    };
   }
   return read(json);
 }

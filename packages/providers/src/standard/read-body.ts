@@ -34,10 +34,23 @@ function readEvent(json: unknown): Reading {
 
   // The same content is the same money. A sender may build the body anew for each attempt.
   const amount = parseAmount(data('amount') ?? '');
-  const terms = [data('id'), data('account'), data('currency')?.toUpperCase(), data('address'), data('retryable')];
-  const digest = digestOf(JSON.stringify([type, amount === undefined ? data('amount') : formatAmount(amount), terms]));
+  const terms = [
+    data('id'),
+    data('account'),
+    data('currency')?.toUpperCase(),
+    data('address'),
+    data('retryable'),
+  ];
+  const digest = digestOf(
+    JSON.stringify([type, amount === undefined ? data('amount') : formatAmount(amount), terms]),
+  );
   const get = (name: string) => (name === NAMES.time ? envelope(name) : data(name));
-  const meaning = meaningOf(NAMES, { kind, get, digest, approval: kind === 'request' ? 'inline' : undefined });
+  const meaning = meaningOf(NAMES, {
+    kind,
+    get,
+    digest,
+    approval: kind === 'request' ? 'inline' : undefined,
+  });
   return { type, lookup: data(kind === 'deposit' ? 'reference' : 'id'), meaning };
 }
 

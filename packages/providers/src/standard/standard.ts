@@ -14,7 +14,10 @@ export const standard: Provider = {
   settings,
   api: () => ({ approval: 'inline' }),
   webhooks(env) {
-    const { STANDARD_WEBHOOK_SECRET: current, STANDARD_WEBHOOK_PREVIOUS_SECRET: previous } = readSettings(settings, env);
+    const { STANDARD_WEBHOOK_SECRET: current, STANDARD_WEBHOOK_PREVIOUS_SECRET: previous } = readSettings(
+      settings,
+      env,
+    );
     const keys = [current, previous].filter((key) => key !== undefined);
     return {
       isOn: current !== undefined,
@@ -22,8 +25,16 @@ export const standard: Provider = {
         const [id = '', timestamp = '', list = ''] = ['id', 'timestamp', 'signature'].map(
           (name) => (headers[`webhook-${name}`] ?? headers[`svix-${name}`]) as string | undefined,
         );
-        const signatures = list.split(' ').flatMap((entry) => (entry.startsWith('v1,') ? entry.slice('v1,'.length) : []));
-        return findRefusal(body, { timestamp, prefix: `${id}.${timestamp}.`, signatures, encoding: 'base64' }, keys) ?? readBody(body);
+        const signatures = list
+          .split(' ')
+          .flatMap((entry) => (entry.startsWith('v1,') ? entry.slice('v1,'.length) : []));
+        return (
+          findRefusal(
+            body,
+            { timestamp, prefix: `${id}.${timestamp}.`, signatures, encoding: 'base64' },
+            keys,
+          ) ?? readBody(body)
+        );
       },
       read: readBody,
       mask: String,

@@ -15,7 +15,10 @@ export interface Subject {
 const amount = ({ get, currency }: Subject, name: string) => readMinorUnits(get, name, currency);
 
 function uncapturedRest(subject: Subject, captured: Amount) {
-  const rest = subject.refundsUncaptured && captured > 0n && subject.get('amount') ? amount(subject, 'amount') - captured : 0n;
+  const rest =
+    subject.refundsUncaptured && captured > 0n && subject.get('amount')
+      ? amount(subject, 'amount') - captured
+      : 0n;
   return rest > 0n ? rest : undefined;
 }
 
@@ -34,7 +37,8 @@ function charge(subject: Subject): Claim {
   return { captured, uncaptured, refunded: refunded > 0n ? refunded : undefined };
 }
 
-const session = (subject: Subject): Claim => (subject.get('payment_status') === 'paid' ? { price: amount(subject, 'amount_total') } : {});
+const session = (subject: Subject): Claim =>
+  subject.get('payment_status') === 'paid' ? { price: amount(subject, 'amount_total') } : {};
 
 function refund(subject: Subject): Claim {
   const status = subject.get('status');
@@ -50,7 +54,9 @@ function reinstated(subject: Subject, taken: Amount) {
   const listed = at(subject.object, 'balance_transactions');
   const credits = (Array.isArray(listed) ? listed : [])
     .map(fieldsOf)
-    .filter((get) => get('currency')?.toUpperCase() === subject.currency && /^[1-9]/.test(get('amount') ?? ''))
+    .filter(
+      (get) => get('currency')?.toUpperCase() === subject.currency && /^[1-9]/.test(get('amount') ?? ''),
+    )
     .reduce((sum, get) => sum + readMinorUnits(get, 'amount', subject.currency), 0n);
   return credits > 0n && credits < taken ? credits : taken;
 }
@@ -59,7 +65,14 @@ const dispute =
   (isBack: boolean) =>
   (subject: Subject): Claim => {
     const taken = amount(subject, 'amount');
-    return { deduction: { kind: 'dispute', id: readId(subject.get, 'id'), taken, returned: isBack ? reinstated(subject, taken) : 0n } };
+    return {
+      deduction: {
+        kind: 'dispute',
+        id: readId(subject.get, 'id'),
+        taken,
+        returned: isBack ? reinstated(subject, taken) : 0n,
+      },
+    };
   };
 
 export interface EventType {

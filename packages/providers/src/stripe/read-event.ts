@@ -15,7 +15,8 @@ export function readEvent(json: unknown, accountKey: string): Reading {
   if (!eventType || !paymentField) return { type };
 
   const lookup = get(paymentField);
-  const account = () => (eventType.namesAccount && metadata(accountKey) ? readId(metadata, accountKey) : undefined);
+  const account = () =>
+    eventType.namesAccount && metadata(accountKey) ? readId(metadata, accountKey) : undefined;
   // The same content is the same statement about the money. `pending_webhooks` changes with each attempt.
   const identify = (content: unknown[]) => {
     const digest = digestOf(toJson([type, lookup, content]));
@@ -24,7 +25,12 @@ export function readEvent(json: unknown, accountKey: string): Reading {
 
   try {
     const currency = readCurrency(get, 'currency');
-    const claim = eventType.claim({ object, get, currency, refundsUncaptured: (envelope('api_version') ?? '9') < '2025-03-31' });
+    const claim = eventType.claim({
+      object,
+      get,
+      currency,
+      refundsUncaptured: (envelope('api_version') ?? '9') < '2025-03-31',
+    });
     const created = envelope('created') ?? '';
     const meaning: Meaning = {
       kind: 'payment',
@@ -41,6 +47,17 @@ export function readEvent(json: unknown, accountKey: string): Reading {
     if (!(error instanceof Unpostable)) throw error;
     const { reason, message: detail } = error;
     const currency = orNothing(() => readCurrency(get, 'currency')) ?? NO_CURRENCY;
-    return { type, lookup, meaning: { kind: 'unpostable', reason, detail, account: orNothing(account), currency, ...identify([detail]) } };
+    return {
+      type,
+      lookup,
+      meaning: {
+        kind: 'unpostable',
+        reason,
+        detail,
+        account: orNothing(account),
+        currency,
+        ...identify([detail]),
+      },
+    };
   }
 }

@@ -16,16 +16,27 @@ export const stripe: Provider = {
   settings,
   api: (env) => ({ mode: readSettings(settings, env).STRIPE_MODE }),
   webhooks(env) {
-    const { STRIPE_WEBHOOK_SECRET: current, STRIPE_WEBHOOK_PREVIOUS_SECRET: previous, STRIPE_ACCOUNT_KEY } = readSettings(settings, env);
+    const {
+      STRIPE_WEBHOOK_SECRET: current,
+      STRIPE_WEBHOOK_PREVIOUS_SECRET: previous,
+      STRIPE_ACCOUNT_KEY,
+    } = readSettings(settings, env);
     const keys = [current, previous].filter((key) => key !== undefined);
     const read = (body: Buffer) => readJson('stripe', body, (json) => readEvent(json, STRIPE_ACCOUNT_KEY));
     return {
       isOn: current !== undefined,
       authenticate(body, headers) {
         const items = String(headers['stripe-signature']).split(',');
-        const valuesOf = (prefix: string) => items.flatMap((item) => (item.startsWith(prefix) ? item.slice(prefix.length) : []));
+        const valuesOf = (prefix: string) =>
+          items.flatMap((item) => (item.startsWith(prefix) ? item.slice(prefix.length) : []));
         const [timestamp = ''] = valuesOf('t=');
-        return findRefusal(body, { timestamp, prefix: `${timestamp}.`, signatures: valuesOf('v1='), encoding: 'hex' }, keys) ?? read(body);
+        return (
+          findRefusal(
+            body,
+            { timestamp, prefix: `${timestamp}.`, signatures: valuesOf('v1='), encoding: 'hex' },
+            keys,
+          ) ?? read(body)
+        );
       },
       read,
       // A client secret lets its holder confirm the payment.

@@ -1,7 +1,7 @@
 import { hash, randomUUID } from 'node:crypto';
 import { toDecimal } from '../money.ts';
 import type { Random } from '../random.ts';
-import type { Closing, Sender, Webhook } from './sender.ts';
+import type { Closing, PayingSender, Webhook } from './sender.ts';
 
 type Fields = Record<string, string | undefined>;
 
@@ -16,7 +16,7 @@ export function signForm(fields: Fields, secret: string): string {
   return new URLSearchParams([...given, ['hash', hash('md5', text + secret)]]).toString();
 }
 
-export function abstrapaySender(secret: string, random: Random): Sender {
+export function abstrapaySender(secret: string, random: Random): PayingSender {
   function webhook(fields: Fields): Webhook {
     const headers = { 'content-type': 'application/x-www-form-urlencoded' };
     const body = signForm(fields, secret);

@@ -17,10 +17,24 @@ export interface Sender {
   name: string;
   deposit: (deposit: Omit<Payment, 'cents'> & { cents: number | null }) => Webhook;
   irrelevant: () => Webhook;
+}
+
+export interface PayingSender extends Sender {
   request: (withdrawal: Payment) => Webhook;
   completion: (withdrawal: Closing) => Webhook;
   failure: (withdrawal: Closing, retryable: boolean) => Webhook;
   cancellation: (withdrawal: Closing) => Webhook;
   /** What a reply of 200 says. */
   verdict: (answer: Answer) => 'ok' | 'insufficient_funds' | 'denied';
+}
+
+export interface CardSender extends Sender {
+  /** The other events that say that a payment has succeeded. */
+  confirmations: (payment: Payment) => Webhook[];
+  /** A refund or a dispute, and the event that would undo it. */
+  deduction: (
+    payment: Payment,
+    kind: 'refund' | 'dispute',
+    cents: number,
+  ) => [taken: Webhook, returned: Webhook];
 }

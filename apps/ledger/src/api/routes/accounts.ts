@@ -27,7 +27,9 @@ const findBalance = ({ prisma }: Services, { account, currency }: AccountRef) =>
 
 /** The most frequent read, and three times as fast without Prisma. */
 async function currentBalance({ query }: Services, ref: AccountRef) {
-  const [row] = await query<Balance>(sql`SELECT available, held, version FROM ledger.balances WHERE account = ${ref.account} AND currency = ${ref.currency}`);
+  const [row] = await query<Balance>(
+    sql`SELECT available, held, version FROM ledger.balances WHERE account = ${ref.account} AND currency = ${ref.currency}`,
+  );
   return balanceView(ref, row);
 }
 

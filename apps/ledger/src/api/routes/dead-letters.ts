@@ -27,10 +27,17 @@ export const messageView = ({ approves, dueAt, payload, ...shown }: Message) => 
   payload: JSON.parse(payload) as unknown,
 });
 
-const filter = { sink: z.enum(['decision', 'webhook', 'kafka']).optional(), account: idSchema.optional(), error: idSchema.optional().describe('Text that the last error holds.') };
+const filter = {
+  sink: z.enum(['decision', 'webhook', 'kafka']).optional(),
+  account: idSchema.optional(),
+  error: idSchema.optional().describe('Text that the last error holds.'),
+};
 
 const deadWhere = ({ sink, account, error }: { sink?: string; account?: string; error?: string }) => ({
-  state: 'dead', sink, account, lastError: error && { contains: error.replace(/[\\%_]/g, '\\$&') },
+  state: 'dead',
+  sink,
+  account,
+  lastError: error && { contains: error.replace(/[\\%_]/g, '\\$&') },
 });
 
 export const deadLetterRoutes = [
@@ -53,11 +60,19 @@ export const deadLetterRoutes = [
       route: 'POST /v1/dead-letters/retry',
       summary: 'Send up to 500 dead letters again. The list with the same filter is its preview.',
       scope: 'operate',
-      body: z.strictObject({ ...filter, upTo: z.uuid().describe('The newest to send: the first of the preview, then each `next`.'), reason: textSchema.optional() }),
+      body: z.strictObject({
+        ...filter,
+        upTo: z.uuid().describe('The newest to send: the first of the preview, then each `next`.'),
+        reason: textSchema.optional(),
+      }),
       reply: z.object({ retried: z.int(), next: z.string().nullable() }),
     },
     async ({ body }, { prisma }) => {
-      const found = await prisma.message.findMany({ where: { ...deadWhere(body), id: { lte: body.upTo } }, orderBy: { id: 'desc' }, take: 501 });
+      const found = await prisma.message.findMany({
+        where: { ...deadWhere(body), id: { lte: body.upTo } },
+        orderBy: { id: 'desc' },
+        take: 501,
+      });
       const ids = new Set(found.slice(0, 500).map(({ id }) => id));
       return {
         needs: { messages: [...ids], holds: found.flatMap(({ holdId }) => holdId ?? []) },

@@ -23,7 +23,11 @@ const query = z.strictObject({
 });
 
 // Three decimals get a fourth, since `1.234` could also be read as a thousand.
-const cast = { string: escapeCell, date: (date: Date) => date.toISOString(), bigint: (amount: bigint) => formatAmount(amount).replace(/\.\d{3}$/, '$&0') };
+const cast = {
+  string: escapeCell,
+  date: (date: Date) => date.toISOString(),
+  bigint: (amount: bigint) => formatAmount(amount).replace(/\.\d{3}$/, '$&0'),
+};
 
 async function* chunksOf(run: Query, statement: Sql, format: 'csv' | 'jsonl', columns: string[]) {
   await run(sql`DECLARE export NO SCROLL CURSOR FOR ${statement}`);
@@ -32,14 +36,17 @@ async function* chunksOf(run: Query, statement: Sql, format: 'csv' | 'jsonl', co
   for (;;) {
     const rows = await run<Record<string, unknown>>(sql`FETCH 1000 FROM export`);
     if (rows.length === 0) return;
-    yield format === 'csv' ? stringify(rows, { columns, cast }) : rows.map((row) => `${toJson(row)}\n`).join('');
+    yield format === 'csv'
+      ? stringify(rows, { columns, cast })
+      : rows.map((row) => `${toJson(row)}\n`).join('');
   }
 }
 
 export const exportRoutes: Route[] = [
   {
     route: 'GET /v1/exports/{name}',
-    summary: 'Stream the journal, a statement (the journal of one account), or what the imports read, from one snapshot.',
+    summary:
+      'Stream the journal, a statement (the journal of one account), or what the imports read, from one snapshot.',
     scope: 'read',
     params,
     query,
@@ -54,12 +61,17 @@ export const exportRoutes: Route[] = [
         const statement = EXPORTS[name](filter);
         await reporting
           .transaction(async (run) => {
-            const [header] = await run<object>(sql`SELECT shape.* FROM (SELECT) AS one LEFT JOIN (${statement} LIMIT 0) AS shape ON true`);
+            const [header] = await run<object>(
+              sql`SELECT shape.* FROM (SELECT) AS one LEFT JOIN (${statement} LIMIT 0) AS shape ON true`,
+            );
             await pipeline(chunksOf(run, statement, format, Object.keys(header ?? {})), response);
           }, SNAPSHOT)
           .finally(() => (running -= 1));
       }
-      return Promise.resolve({ contentType: format === 'csv' ? 'text/csv; charset=utf-8' : 'application/jsonl', writeTo });
+      return Promise.resolve({
+        contentType: format === 'csv' ? 'text/csv; charset=utf-8' : 'application/jsonl',
+        writeTo,
+      });
     },
   },
 ];

@@ -1,7 +1,14 @@
 import { amountSchema, currencySchema, idSchema, positiveAmountSchema, textSchema } from '@holdfast/events';
 import { z } from 'zod';
 import { mergeNeeds } from '../../posting/command.ts';
-import { applyImport, balanceRow, judge, keyRow, withdrawalRow, type ImportRow } from '../../rules/imports.ts';
+import {
+  applyImport,
+  balanceRow,
+  judge,
+  keyRow,
+  withdrawalRow,
+  type ImportRow,
+} from '../../rules/imports.ts';
 import { refuse } from '../../rules/refuse.ts';
 import { accountRef, providerField, providerFor, providerNamed } from '../fields.ts';
 import { postingRoute } from '../posting-route.ts';
@@ -9,10 +16,22 @@ import { route, type Route, type Services } from '../route.ts';
 
 const counts = { fresh: z.int(), known: z.int().describe('Imported before, with the same content.') };
 
-function importRoutes<Row extends z.ZodObject>(name: string, what: string, row: Row, toRow: (row: z.output<Row>, services: Services) => ImportRow): Route[] {
-  const spec = { scope: 'operate', bodyLimit: '2mb', body: z.strictObject({ rows: z.array(row).min(1).max(1000), reason: textSchema.optional() }) } as const;
+function importRoutes<Row extends z.ZodObject>(
+  name: string,
+  what: string,
+  row: Row,
+  toRow: (row: z.output<Row>, services: Services) => ImportRow,
+): Route[] {
+  const spec = {
+    scope: 'operate',
+    bodyLimit: '2mb',
+    body: z.strictObject({ rows: z.array(row).min(1).max(1000), reason: textSchema.optional() }),
+  } as const;
   const prepare = (rows: z.output<Row>[], services: Services) => rows.map((given) => toRow(given, services));
-  const reads = (rows: ImportRow[]) => [{ facts: rows.map(({ key }) => key) }, ...rows.map((one) => one.reads)];
+  const reads = (rows: ImportRow[]) => [
+    { facts: rows.map(({ key }) => key) },
+    ...rows.map((one) => one.reads),
+  ];
 
   return [
     route(
@@ -24,27 +43,46 @@ function importRoutes<Row extends z.ZodObject>(name: string, what: string, row: 
       },
       async ({ body }, services) => {
         const rows = prepare(body.rows, services);
-        const { fresh, conflicts } = await services.post({ needs: mergeNeeds(reads(rows)), decide: (books) => judge(books, rows) });
+        const { fresh, conflicts } = await services.post({
+          needs: mergeNeeds(reads(rows)),
+          decide: (books) => judge(books, rows),
+        });
         return { fresh: fresh.length, known: rows.length - fresh.length - conflicts.length, conflicts };
       },
     ),
-    postingRoute({ ...spec, route: `POST /v1/imports/${name}`, summary: `Import ${what}: all of these rows, or none.`, reply: z.object(counts) }, ({ body }, services) => {
-      const rows = prepare(body.rows, services);
-      return {
-        needs: mergeNeeds([...reads(rows), ...rows.map(({ writes }) => writes)]),
-        decide(books, cause) {
-          const { fresh, conflicts: [conflict] } = judge(books, rows);
-          if (conflict) refuse('import_conflict', `rows.${conflict.index}: ${conflict.detail}`);
-          applyImport(books, fresh, cause);
-          return { fresh: fresh.length, known: rows.length - fresh.length };
-        },
-      };
-    }),
+    postingRoute(
+      {
+        ...spec,
+        route: `POST /v1/imports/${name}`,
+        summary: `Import ${what}: all of these rows, or none.`,
+        reply: z.object(counts),
+      },
+      ({ body }, services) => {
+        const rows = prepare(body.rows, services);
+        return {
+          needs: mergeNeeds([...reads(rows), ...rows.map(({ writes }) => writes)]),
+          decide(books, cause) {
+            const {
+              fresh,
+              conflicts: [conflict],
+            } = judge(books, rows);
+            if (conflict) refuse('import_conflict', `rows.${conflict.index}: ${conflict.detail}`);
+            applyImport(books, fresh, cause);
+            return { fresh: fresh.length, known: rows.length - fresh.length };
+          },
+        };
+      },
+    ),
   ];
 }
 
 export const importsRoutes = [
-  ...importRoutes('balances', 'opening balances', z.strictObject({ ...accountRef, amount: amountSchema }), balanceRow),
+  ...importRoutes(
+    'balances',
+    'opening balances',
+    z.strictObject({ ...accountRef, amount: amountSchema }),
+    balanceRow,
+  ),
   ...importRoutes(
     'withdrawals',
     'approved withdrawals that are in flight',
@@ -57,7 +95,12 @@ export const importsRoutes = [
   ...importRoutes(
     'keys',
     'the keys of deposits and payouts that are already in the opening balances',
-    z.strictObject({ provider: providerField, type: z.enum(['deposit', 'payout']).default('deposit'), id: idSchema, currency: currencySchema.default('USD') }),
+    z.strictObject({
+      provider: providerField,
+      type: z.enum(['deposit', 'payout']).default('deposit'),
+      id: idSchema,
+      currency: currencySchema.default('USD'),
+    }),
     (row, services) => {
       providerNamed(services, row.provider);
       return keyRow(row);

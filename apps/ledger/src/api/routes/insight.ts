@@ -21,23 +21,40 @@ export const insightRoutes = [
   route(
     {
       route: 'GET /v1/search',
-      summary: "Find by an account, a transaction hash, a dedup key, a withdrawal's id or a reference. Matches are exact.",
+      summary:
+        "Find by an account, a transaction hash, a dedup key, a withdrawal's id or a reference. Matches are exact.",
       scope: 'read',
       query: z.strictObject({ text: idSchema }),
-      reply: z.object({ accounts: z.array(z.string()), holds: z.array(holdSchema), entries: z.array(entrySchema), deliveries: z.array(deliverySummarySchema) }),
+      reply: z.object({
+        accounts: z.array(z.string()),
+        holds: z.array(holdSchema),
+        entries: z.array(entrySchema),
+        deliveries: z.array(deliverySummarySchema),
+      }),
     },
     async ({ query: { text } }, services) => {
       const { prisma, providers } = services;
       const ownId = z.uuid().safeParse(text).success ? [{ id: text }] : [];
-      const named = [{ provider: { in: [...providers.keys()] }, providerId: text }, { reference: text }, ...ownId];
+      const named = [
+        { provider: { in: [...providers.keys()] }, providerId: text },
+        { reference: text },
+        ...ownId,
+      ];
       const [balance, holds, deliveries] = await Promise.all([
         prisma.balance.findFirst({ where: { account: text } }),
         prisma.hold.findMany({ where: { OR: named }, take: MAX_FOUND }),
         services.ingress().search({ text }),
       ]);
       const caused = [{ causeId: { in: deliveries.map(({ id }) => id) } }, { byCall: true, reference: text }];
-      const entries = (await Promise.all(caused.map((where) => findEntries(services, where, MAX_FOUND)))).flat();
-      return { accounts: balance ? [text] : [], holds: holds.map((row) => holdView(fromPrisma(row))), entries: entries.map(ownedEntryView), deliveries };
+      const entries = (
+        await Promise.all(caused.map((where) => findEntries(services, where, MAX_FOUND)))
+      ).flat();
+      return {
+        accounts: balance ? [text] : [],
+        holds: holds.map((row) => holdView(fromPrisma(row))),
+        entries: entries.map(ownedEntryView),
+        deliveries,
+      };
     },
   ),
 
@@ -74,8 +91,15 @@ export const insightRoutes = [
       route: 'GET /v1/reports',
       summary: 'The totals of a period, from `from` up to but not including `to`, by posting time.',
       scope: 'read',
-      query: z.strictObject({ from: timeSchema, to: timeSchema }).refine(({ from, to }) => from < to, { path: ['to'], error: 'must be later than "from"' }),
-      reply: z.object({ from: timeSchema, to: timeSchema, closed: z.boolean().describe('Whether the figures are final.'), currencies: z.array(currencyReportSchema) }),
+      query: z
+        .strictObject({ from: timeSchema, to: timeSchema })
+        .refine(({ from, to }) => from < to, { path: ['to'], error: 'must be later than "from"' }),
+      reply: z.object({
+        from: timeSchema,
+        to: timeSchema,
+        closed: z.boolean().describe('Whether the figures are final.'),
+        currencies: z.array(currencyReportSchema),
+      }),
     },
     async ({ query: { from, to } }, { reporting }) => ({
       from,

@@ -26,7 +26,12 @@ const tokenView = ({ hash, ...shown }: Models.Token) => shown;
 
 export const tokenRoutes = [
   route(
-    { route: 'GET /v1/me', summary: 'The name and the scopes of the token that asks.', scope: 'read', reply: z.object({ name: z.string(), scopes: z.array(z.string()) }) },
+    {
+      route: 'GET /v1/me',
+      summary: 'The name and the scopes of the token that asks.',
+      scope: 'read',
+      reply: z.object({ name: z.string(), scopes: z.array(z.string()) }),
+    },
     ({ caller }) => Promise.resolve({ name: caller.token, scopes: caller.scopes }),
   ),
 

@@ -3,7 +3,14 @@ import { fromPrisma, sql } from '@holdfast/db';
 import { deliverySchema, deliverySummarySchema } from '@holdfast/events';
 import { z } from 'zod';
 import type { Call } from '../../books/model.ts';
-import { entrySchema, holdSchema, holdView, reviewSchema, reviewView, timeSchema } from '../../books/views.ts';
+import {
+  entrySchema,
+  holdSchema,
+  holdView,
+  reviewSchema,
+  reviewView,
+  timeSchema,
+} from '../../books/views.ts';
 import { findEntries } from '../../queries/find-entries.ts';
 import { conflictKey } from '../../rules/apply-event.ts';
 import { notFound } from '../../rules/refuse.ts';
@@ -42,12 +49,21 @@ export const traceRoutes = [
       summary: 'All that has happened to a withdrawal or an order.',
       scope: 'read',
       params: byId,
-      reply: z.object({ hold: holdSchema, deliveries: z.array(deliverySummarySchema), entries: z.array(entrySchema), reviews: z.array(reviewSchema), decisions: z.array(messageSchema), calls: z.array(callSchema) }),
+      reply: z.object({
+        hold: holdSchema,
+        deliveries: z.array(deliverySummarySchema),
+        entries: z.array(entrySchema),
+        reviews: z.array(reviewSchema),
+        decisions: z.array(messageSchema),
+        calls: z.array(callSchema),
+      }),
     },
     async ({ params: { id } }, services) => {
       const { prisma } = services;
       const hold = fromPrisma((await prisma.hold.findUnique({ where: { id } })) ?? notFound('hold'));
-      const merged = hold.account ? await prisma.hold.findMany({ where: { account: hold.account, state: 'merged', mergedInto: id } }) : [];
+      const merged = hold.account
+        ? await prisma.hold.findMany({ where: { account: hold.account, state: 'merged', mergedInto: id } })
+        : [];
       const holdId = { in: [id, ...merged.map((other) => other.id)] };
       const [deliveries, entries, reviews, decisions, calls] = await Promise.all([
         hold.providerId ? services.ingress().search({ text: hold.providerId }) : [],
@@ -85,7 +101,9 @@ export const traceRoutes = [
       const fact = key ? await services.prisma.fact.findUnique({ where: { key } }) : null;
       const ids = { in: [id, fact?.causeId ?? id] };
       const reviews = await services.prisma.review.findMany({ where: { deliveryId: ids } });
-      const posted = reviews.filter(({ status }) => status === 'posted' || status === 'retried').flatMap(({ resolvedBy }) => resolvedBy ?? []);
+      const posted = reviews
+        .filter(({ status }) => status === 'posted' || status === 'retried')
+        .flatMap(({ resolvedBy }) => resolvedBy ?? []);
       const entries = await findEntries(services, { causeId: { in: [...ids.in, ...posted] } });
       return {
         ...delivery,

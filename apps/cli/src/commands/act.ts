@@ -1,0 +1,124 @@
+import type { Command } from 'commander';
+import { at, connect } from '../api/client.ts';
+import type { DeadLetter, Hold, Page, Review } from '../api/replies.ts';
+import { print } from '../output/print.ts';
+import { count, createProgress } from '../output/progress.ts';
+import { deadLetterRow, holdRow, printOne, printPage, reviewRow } from '../output/rows.ts';
+import { table, type Cell } from '../output/table.ts';
+import { paged, withReason, type Paging } from './options.ts';
+
+/** `<group> list`, which is also what the group does alone. Its options are the API's filters. */
+const list = <Item>(
+  group: Command,
+  path: (options: Record<string, string>) => string,
+  row: (item: Item) => Record<string, Cell>,
+) =>
+  paged(group.command('list', { isDefault: true }))
+    .option('--account <id>', "only this account's")
+    .action(async ({ kind, ...filter }: Paging & { kind?: string }, command: Command) => {
+      printPage(command, await connect().get<Page<Item>>(path(command.opts()), filter), row);
+    });
+
+/** `<group> <name> <id>` posts its options to the route of that name. */
+const action = <Item>(
+  group: Command,
+  base: string,
+  name: string,
+  row: (item: Item) => Record<string, Cell>,
+) =>
+  withReason(group.command(name))
+    .argument('<id>')
+    .action(async (id: string, options: object, command: Command) => {
+      printOne(command, await connect().send<Item>('POST', base + at`/${id}/${name}`, options), row);
+    });
+
+function addReviews(reviews: Command) {
+  const act = (name: string) => action<Review>(reviews, '/v1/reviews', name, reviewRow);
+  list(reviews, () => '/v1/reviews', reviewRow)
+    .description('list them')
+    .option('--status <status>', 'open, resolved or all');
+  act('post')
+    .description('post its deposit or payout')
+    .requiredOption('--amount <decimal>', 'how much')
+    .option('--account <id>', 'where it names none');
+  act('retry').description('send its decision again, or read its delivery again with the current settings');
+  act('dismiss').description('end it and move nothing');
+}
+
+function addHolds(holds: Command) {
+  const act = (name: string) => action<Hold>(holds, '/v1/withdrawals', name, holdRow);
+  list(holds, ({ kind }) => (kind === 'order' ? '/v1/orders' : '/v1/withdrawals'), holdRow)
+    .description('list them')
+    .option('--state <state>', 'held, awaiting_approval, denied, released or settled', 'held')
+    .option('--kind <kind>', 'withdrawal or order', 'withdrawal');
+  act('approve').description('approve a withdrawal that awaits approval');
+  act('deny').description('deny one, and free its funds');
+  act('release').description('free the funds of a withdrawal that will not be paid');
+  act('settle')
+    .description('debit a withdrawal that was paid')
+    .requiredOption('--provider-id <id>', "the provider's id for it")
+    .option('--amount <decimal>', 'if not what was held');
+}
+
+async function retryDeadLetters({ yes, ...filter }: Record<string, string | undefined>, command: Command) {
+  const api = connect();
+  const preview = await api.get<Page<DeadLetter> & { total: number }>('/v1/dead-letters', {
+    ...filter,
+    limit: 10,
+  });
+  if (!yes)
+    return print(command, preview, () => [
+      ...table(preview.data.map(deadLetterRow)),
+      '',
+      `${count(preview.total)} match. Add --yes to send them again.`,
+    ]);
+
+  const progress = createProgress();
+  let retried = 0;
+  for (let upTo = preview.data[0]?.id ?? null; upTo;) {
+    const step: { retried: number; next: string | null } = await api.send('POST', '/v1/dead-letters/retry', {
+      ...filter,
+      upTo,
+    });
+    progress.show(`${count((retried += step.retried))} of ${count(preview.total)}`);
+    upTo = step.next;
+  }
+  progress.end();
+  print(command, { retried }, () => [`${count(retried)} will be sent again.`]);
+}
+
+function addDeadLetters(letters: Command) {
+  const filtered = (command: Command) =>
+    command
+      .option('--sink <sink>', 'decision, webhook or kafka')
+      .option('--error <text>', 'only where the last error holds this');
+  filtered(list(letters, () => '/v1/dead-letters', deadLetterRow)).description('list them');
+  filtered(letters.command('retry'))
+    .description('preview those that match, and with --yes send them again')
+    .option('--account <id>', "only this account's")
+    .option('--yes', 'do it')
+    .action(retryDeadLetters);
+}
+
+export function addActCommands(program: Command): void {
+  program.commandsGroup('Act:');
+  addReviews(program.command('reviews').description('list, post, retry or dismiss what needs a person'));
+  addHolds(program.command('holds').description('list, approve, deny, release or settle withdrawals'));
+  addDeadLetters(
+    program.command('dead-letters').description('list or send again the messages that were given up on'),
+  );
+
+  for (const [name, paused] of [
+    ['pause', true],
+    ['resume', false],
+  ] as const) {
+    withReason(program.command(name))
+      .description(`${name} withdrawals, or the posting of deliveries`)
+      .argument('[what]', 'withdrawals or posting', 'withdrawals')
+      .action(async (what: string, { reason }: { reason: string }, command: Command) => {
+        print(command, await connect().send('PUT', at`/v1/pauses/${what}`, { paused, reason }), () => [
+          `${name === 'pause' ? 'Paused' : 'Resumed'} ${what}.`,
+        ]);
+      });
+  }
+}

@@ -1,0 +1,138 @@
+import { pipeline } from 'node:stream/promises';
+import { Argument, InvalidArgumentError, Option, type Command } from 'commander';
+import { at, connect } from '../api/client.ts';
+import type { ImportKind } from '../files/import-file.ts';
+import type { FileOptions } from '../files/money-rows.ts';
+import type { ReconcileOptions } from '../files/reconcile.ts';
+import { print } from '../output/print.ts';
+import { count } from '../output/progress.ts';
+import { table, when } from '../output/table.ts';
+import { EXIT, instant } from './options.ts';
+
+interface Report {
+  closed: boolean;
+  currencies: (Record<'currency' | 'opening' | 'providerFees' | 'closing' | 'held', string> & {
+    movements: { category: string; entries: number; amount: string }[];
+  })[];
+}
+
+function columnMap(text: string, earlier: Record<string, string> = {}) {
+  const pairs = text.split(',').map((pair) => pair.split('=').map((name) => name.trim()));
+  if (pairs.some((pair) => pair.length !== 2 || pair.includes('')))
+    throw new InvalidArgumentError('It must look like id=Reference,amount=Net.');
+  return { ...earlier, ...(Object.fromEntries(pairs) as Record<string, string>) };
+}
+
+const readingFile = (command: Command) =>
+  command
+    .argument('<file>', 'CSV, as a spreadsheet saves it')
+    .option('--map <columns>', 'what the file calls its columns, such as id=Reference,amount=Net', columnMap)
+    .addOption(new Option('--decimal <mark>', 'where the file leaves that open').choices(['point', 'comma']));
+
+const reportLines = ({
+  currency,
+  opening,
+  movements,
+  providerFees,
+  closing,
+  held,
+}: Report['currencies'][number]) =>
+  table([
+    { [currency]: 'Opening total', entries: '', amount: opening },
+    ...movements.map(({ category, entries, amount }) => ({
+      [currency]: `  ${category}`,
+      entries: count(entries),
+      amount,
+    })),
+    { [currency]: 'Closing total', amount: closing },
+    { [currency]: '  of which held', amount: held },
+    { [currency]: 'Provider fees, not in the totals', amount: providerFees },
+  ]);
+
+export function addDataCommands(program: Command): void {
+  program.commandsGroup('Data:');
+  readingFile(
+    program
+      .command('import')
+      .addArgument(new Argument('<kind>').choices(['balances', 'withdrawals', 'keys'])),
+  )
+    .description("load an old system's balances, withdrawals in flight, or keys already credited")
+    .addHelpText(
+      'after',
+      '\nColumns:\n  balances     account, currency, amount\n  withdrawals  id, account, currency, amount, [provider]\n  keys         id, [type: deposit or payout], [provider]',
+    )
+    .option('--dry-run', 'check it and change nothing')
+    .action(
+      async (kind: ImportKind, file: string, options: FileOptions & { dryRun?: true }, command: Command) => {
+        const { importFile } = await import('../files/import-file.ts');
+        const result = await importFile(connect(), kind, file, options);
+        print(command, result, () => [
+          `${options.dryRun ? 'Would import' : 'Imported'} ${count(result.fresh)} rows. ${count(result.known)} were imported before.`,
+          ...Object.entries(result.totals).map(
+            ([currency, total]) => `The file adds up to ${total} ${currency}.`,
+          ),
+        ]);
+      },
+    );
+
+  program
+    .command('export')
+    .description('stream the journal, or what `import` reads, to standard output')
+    .addArgument(new Argument('<kind>').choices(['journal', 'balances', 'withdrawals', 'keys']))
+    .addOption(new Option('--format <format>').choices(['csv', 'jsonl']).default('csv'))
+    .option('--account <id>', "only this account's: its statement")
+    .option('--currency <code>', 'only this currency')
+    .option('--from <time>', 'from this time', instant)
+    .option('--to <time>', 'and before this one', instant)
+    .action(async (kind: string, options: Record<string, string>, command: Command) => {
+      const format = command.optsWithGlobals().json ? 'jsonl' : options.format;
+      await pipeline(
+        await connect().download(at`/v1/exports/${kind}`, { ...options, format }),
+        process.stdout,
+      ).catch((error: unknown) => {
+        // A reader such as `head` may have seen enough.
+        if ((error as NodeJS.ErrnoException).code !== 'EPIPE') throw error;
+      });
+    });
+
+  readingFile(program.command('reconcile'))
+    .description(
+      "compare the provider's list of deposits and payouts with the ledger; exits with 1 if they differ",
+    )
+    .addHelpText('after', '\nColumns: id, type, amount, [account], [currency]')
+    .option('--provider <name>', 'whose list it is', 'abstrapay')
+    .addOption(
+      new Option('--type <type>', 'for a list of one type, with no such column').choices([
+        'deposit',
+        'payout',
+      ]),
+    )
+    .option('--from <time>', 'the start of the period that it covers', instant)
+    .option('--to <time>', 'and its end', instant)
+    .action(async (file: string, options: ReconcileOptions, command: Command) => {
+      const { reconcile } = await import('../files/reconcile.ts');
+      const result = await reconcile(connect(), file, options);
+      const { matched, differences } = result;
+      print(command, result, () => [
+        ...table(
+          differences.map((row) => ({ ...row })),
+          'No differences.',
+        ),
+        `${count(matched)} match, ${count(differences.length)} do not.`,
+      ]);
+      if (differences.length > 0) process.exitCode = EXIT.problemsFound;
+    });
+
+  program
+    .command('report')
+    .description('close a period: opening total, movements by category, fees, closing total and held')
+    .requiredOption('--from <time>', 'its start, such as 2027-01-01; dates are in UTC', instant)
+    .requiredOption('--to <time>', 'the start of the next, such as 2027-02-01', instant)
+    .action(async (period: { from: string; to: string }, command: Command) => {
+      const report = await connect().get<Report>('/v1/reports', period);
+      print(command, report, () => [
+        `From ${when(period.from)} up to, but not including, ${when(period.to)}.${report.closed ? '' : ' The period is still open, so this may change.'}`,
+        ...report.currencies.flatMap((currency) => ['', ...reportLines(currency)]),
+      ]);
+    });
+}

@@ -1,0 +1,109 @@
+import type { Command } from 'commander';
+import { at, connect } from '../api/client.ts';
+import type { Balance, Delivery, Entry, Hold, Page, Status } from '../api/replies.ts';
+import { print } from '../output/print.ts';
+import { count } from '../output/progress.ts';
+import { balanceRow, deliveryRow, entryRow, holdRow, printOne, printPage } from '../output/rows.ts';
+import { table, when } from '../output/table.ts';
+import { EXIT, instant, paged, type Paging } from './options.ts';
+
+function describeStatus({ inbox, pauses, openReviews, awaitingApproval, deadLetters }: Status) {
+  const reviews = Object.entries(openReviews).map(([reason, open]) => `${count(open)} ${reason}`);
+  const refusals = (inbox?.refusals ?? []).map(({ provider, cause, count: times, samples: [last] }) => ({
+    refused: cause,
+    provider,
+    times: count(times),
+    last: when(last?.at),
+    from: last?.from,
+    agent: last?.userAgent,
+  }));
+  return [
+    ...pauses.map(({ name, since, reason }) => `PAUSED: ${name}, since ${when(since)}: ${reason}`),
+    `Pending            ${inbox ? count(inbox.pending) : 'unknown: ingress does not answer'}${inbox?.oldestPendingAt ? `, the oldest from ${when(inbox.oldestPendingAt)}` : ''}`,
+    `Last delivery      ${when(inbox?.lastDeliveryAt) || 'none'}`,
+    `Open reviews       ${reviews.join(', ') || '0'}`,
+    `Awaiting approval  ${count(awaitingApproval)}`,
+    `Dead letters       ${count(deadLetters)}`,
+    ...(refusals.length > 0 ? ['', ...table(refusals)] : []),
+  ];
+}
+
+export function addLookCommands(program: Command): void {
+  program.commandsGroup('Look:');
+  program
+    .command('status')
+    .description('show the lag, what waits for a person, and refused webhooks by cause')
+    .action(async (_options, command: Command) => {
+      const status = await connect().get<Status>('/v1/status');
+      print(command, status, () => describeStatus(status));
+      if (!status.inbox) process.exitCode = EXIT.problemsFound;
+    });
+
+  program
+    .command('search')
+    .description(
+      'find a user id, a transaction hash, a dedup key or a withdrawal id; exits with 1 if nothing matches',
+    )
+    .argument('<text>')
+    .action(async (text: string, _options, command: Command) => {
+      const found = await connect().get<{
+        accounts: string[];
+        holds: Hold[];
+        entries: Entry[];
+        deliveries: Delivery[];
+      }>('/v1/search', { text });
+      const sections = [
+        found.accounts.map((account) => ({ account })),
+        found.deliveries.map(deliveryRow),
+        found.holds.map(holdRow),
+        found.entries.map(entryRow),
+      ];
+      const lines = sections.filter(({ length }) => length > 0).flatMap((rows) => ['', ...table(rows)]);
+      print(command, found, () =>
+        lines.length > 0 ? lines.slice(1) : ['Nothing matches. A search takes a whole id.'],
+      );
+      if (lines.length === 0) process.exitCode = EXIT.problemsFound;
+    });
+
+  program
+    .command('balance')
+    .description("show an account's balances")
+    .argument('<account>')
+    .argument('[currency]')
+    .option('--at <time>', 'at a past instant; in USD unless a currency is given', instant)
+    .action(
+      async (account: string, currency: string | undefined, options: { at?: string }, command: Command) => {
+        if (currency ?? options.at) {
+          return printOne(
+            command,
+            await connect().get<Balance>(
+              at`/v1/accounts/${account}/balances/${currency?.toUpperCase() ?? 'USD'}`,
+              options,
+            ),
+            balanceRow,
+          );
+        }
+        const found = await connect().get<{ status: string; balances: Balance[] }>(
+          at`/v1/accounts/${account}`,
+        );
+        print(command, found, () =>
+          table(
+            found.balances.map((balance) => ({ ...balanceRow(balance), status: found.status })),
+            'This account has no balance yet.',
+          ),
+        );
+      },
+    );
+
+  paged(program.command('statement'))
+    .description("show an account's entries, newest first; `export journal --account` gives them all")
+    .argument('<account>')
+    .option('--currency <code>', 'only this currency')
+    .action(async (account: string, options: Paging, command: Command) => {
+      printPage(
+        command,
+        await connect().get<Page<Entry>>(at`/v1/accounts/${account}/entries`, { ...options }),
+        entryRow,
+      );
+    });
+}

@@ -1,0 +1,41 @@
+import type { Command } from 'commander';
+import { at, connect } from '../api/client.ts';
+import type { Page, Token } from '../api/replies.ts';
+import { print } from '../output/print.ts';
+import { printOne, printPage } from '../output/rows.ts';
+import { when } from '../output/table.ts';
+
+const tokenRow = ({ name, scopes, createdAt, revokedAt }: Token) => ({
+  name,
+  scopes: scopes.join(', '),
+  created: when(createdAt),
+  revoked: when(revokedAt),
+});
+
+export function addTokenCommands(program: Command): void {
+  const tokens = program
+    .command('tokens')
+    .description("list, create or revoke API tokens; needs the administrator's");
+  tokens
+    .command('list', { isDefault: true })
+    .description('list them')
+    .action(async (_options, command: Command) =>
+      printPage(command, await connect().get<Page<Token>>('/v1/tokens'), tokenRow),
+    );
+  tokens
+    .command('create')
+    .description('print the secret of a new token, this once')
+    .argument('<name>')
+    .requiredOption('--scope <scopes...>', 'read, spend or operate')
+    .action(async (name: string, { scope }: { scope: string[] }, command: Command) => {
+      const token = await connect().send<{ secret: string }>('POST', '/v1/tokens', { name, scopes: scope });
+      print(command, token, () => [token.secret]);
+    });
+  tokens
+    .command('revoke')
+    .description('revoke one, at once and for good')
+    .argument('<name>')
+    .action(async (name: string, _options, command: Command) =>
+      printOne(command, await connect().send<Token>('DELETE', at`/v1/tokens/${name}`, {}), tokenRow),
+    );
+}

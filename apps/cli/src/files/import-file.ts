@@ -1,0 +1,76 @@
+import { formatAmount } from '@holdfast/events';
+import type { Api } from '../api/client.ts';
+import { count, createProgress } from '../output/progress.ts';
+import { readMoneyRows, type FileOptions, type MoneyRow } from './money-rows.ts';
+import { refuseFaults } from './read-file.ts';
+
+const ROWS_PER_CALL = 1000;
+const CALLS_AT_ONCE = 2;
+
+const LAYOUTS = {
+  balances: { required: ['account', 'currency', 'amount'], unique: ['account', 'currency'] },
+  withdrawals: {
+    required: ['id', 'account', 'currency', 'amount'],
+    optional: ['provider'],
+    unique: ['provider', 'id'],
+  },
+  keys: { required: ['id'], optional: ['provider', 'type'], unique: ['provider', 'type', 'id'] },
+} satisfies Record<string, Parameters<typeof readMoneyRows>[1]>;
+
+export type ImportKind = keyof typeof LAYOUTS;
+
+export interface Imported {
+  fresh: number;
+  known: number;
+  /** The sum of the file's amounts, to hold against the old system's. */
+  totals: Record<string, string>;
+}
+
+interface Checked {
+  fresh: number;
+  known: number;
+  conflicts?: { index: number; detail: string }[];
+}
+
+async function sendAll(api: Api, path: string, rows: MoneyRow[], doing: string) {
+  const progress = createProgress();
+  const total = { fresh: 0, known: 0, faults: [] as { line: number; detail: string }[] };
+  let next = 0;
+  async function work() {
+    while (next < rows.length) {
+      const portion = rows.slice(next, (next += ROWS_PER_CALL));
+      const {
+        fresh,
+        known,
+        conflicts = [],
+      } = await api.send<Checked>('POST', path, { rows: portion.map(({ line, ...row }) => row) });
+      total.fresh += fresh;
+      total.known += known;
+      total.faults.push(
+        ...conflicts.map(({ index, detail }) => ({ line: portion[index]?.line ?? 0, detail })),
+      );
+      progress.show(`${doing} ${count(total.fresh + total.known)} of ${count(rows.length)}`);
+    }
+  }
+  await Promise.all(Array.from({ length: CALLS_AT_ONCE }, work)).finally(progress.end);
+  refuseFaults(total.faults);
+  return { fresh: total.fresh, known: total.known };
+}
+
+/** Checks the whole file, here and against the ledger, before posting any of it. An import that is cut short can be run again. */
+export async function importFile(
+  api: Api,
+  kind: ImportKind,
+  path: string,
+  options: FileOptions & { dryRun?: true },
+): Promise<Imported> {
+  const rows = readMoneyRows(path, LAYOUTS[kind], options);
+  const sums = new Map<string, bigint>();
+  for (const { currency, amount } of rows)
+    if (currency && amount !== undefined) sums.set(currency, (sums.get(currency) ?? 0n) + amount);
+  const totals = Object.fromEntries([...sums].map(([currency, sum]) => [currency, formatAmount(sum)]));
+
+  const checked = await sendAll(api, `/v1/imports/${kind}/check`, rows, 'Checked');
+  if (options.dryRun || checked.fresh === 0) return { ...checked, totals };
+  return { ...(await sendAll(api, `/v1/imports/${kind}`, rows, 'Imported')), totals };
+}

@@ -1,0 +1,89 @@
+import { currencySchema, isUsableId, type Amount } from '@holdfast/events';
+import { readAmounts, type Mark } from './amounts.ts';
+import { readText, refuseFaults } from './read-file.ts';
+import { readSheet, type Layout } from './sheet.ts';
+
+export interface FileOptions {
+  map?: Record<string, string>;
+  decimal?: Mark;
+}
+
+export interface MoneyRow {
+  line: number;
+  provider?: string;
+  type?: string;
+  id?: string;
+  account?: string;
+  currency?: string;
+  amount?: Amount;
+}
+
+const TYPES: Record<string, string> = {
+  deposit: 'deposit',
+  payout: 'payout',
+  withdrawal: 'payout',
+  withdraw: 'payout',
+};
+const MANGLED_NUMBER = /^\d([.,]\d+)?E\+\d+$/i;
+
+function findFault(name: string, text: string) {
+  const shown = `the ${name} ${JSON.stringify(text.slice(0, 60))}`;
+  if (name === 'currency' && !currencySchema.safeParse(text.toUpperCase()).success)
+    return `${shown} is not a code such as USD`;
+  if (name === 'type' && !Object.hasOwn(TYPES, text.toLowerCase()))
+    return `${shown} is neither deposit nor payout`;
+  if (name !== 'account' && name !== 'id') return undefined;
+  if (MANGLED_NUMBER.test(text))
+    return `${shown} looks like an id that a spreadsheet has rounded. Format that column as text`;
+  return isUsableId(text) ? undefined : `${shown} is over 255 bytes long or holds NUL`;
+}
+
+/** Reads and checks a whole file. Rows that agree in all of `unique` are a fault. */
+export function readMoneyRows(
+  path: string,
+  layout: Layout & { unique: (keyof MoneyRow)[] },
+  { map, decimal }: FileOptions,
+): MoneyRow[] {
+  const sheet = readSheet(readText(path), { ...layout, map });
+  const amounts = readAmounts(
+    sheet.map(({ cells }) => ({
+      text: cells.amount ?? '',
+      currency: cells.currency?.toUpperCase() ?? 'USD',
+    })),
+    decimal,
+  );
+  const faults: { line: number; detail: string }[] = [];
+  const firstLines = new Map<string, number>();
+
+  const rows = sheet.map(({ line, cells }, index): MoneyRow => {
+    const report = (detail?: string) => detail && faults.push({ line, detail });
+    for (const [name, text] of Object.entries(cells))
+      report(
+        text ? findFault(name, text) : layout.required.includes(name) ? `the ${name} is empty` : undefined,
+      );
+    const amount = cells.amount && amounts[index];
+    if (typeof amount === 'string') report(amount);
+
+    const { id, account } = cells;
+    const [provider, currency, type] = [
+      cells.provider?.toLowerCase(),
+      cells.currency?.toUpperCase(),
+      TYPES[cells.type?.toLowerCase() ?? ''],
+    ];
+    const row = {
+      line,
+      provider,
+      type,
+      id,
+      account,
+      currency,
+      amount: typeof amount === 'bigint' ? amount : undefined,
+    };
+    const identity = layout.unique.map((name) => row[name]).join('\0');
+    if (firstLines.has(identity)) report(`it repeats line ${firstLines.get(identity) ?? 0}`);
+    else firstLines.set(identity, line);
+    return row;
+  });
+  refuseFaults(faults);
+  return rows;
+}

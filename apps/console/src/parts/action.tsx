@@ -1,0 +1,90 @@
+import { useMutation, useQueryClient } from '@tanstack/react-query';
+import { useState, type ReactNode } from 'react';
+import { ApiError, useMe } from '../api/client.ts';
+
+type Values = Record<string, string>;
+
+export interface Field {
+  name: string;
+  label: string;
+  value?: string | null;
+}
+
+interface Props {
+  label: string;
+  /** What will happen, in words. */
+  children: ReactNode;
+  fields?: Field[];
+  tone?: 'primary' | 'danger';
+  perform: (values: Values, idempotencyKey: string) => Promise<unknown>;
+}
+
+const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join('-');
+
+function Confirmation({
+  label,
+  children,
+  fields = [],
+  tone = 'primary',
+  perform,
+  onClose,
+}: Props & { onClose: () => void }) {
+  const queries = useQueryClient();
+  const [key, setKey] = useState(newKey);
+  const attempt = useMutation({
+    mutationFn: (values: Values) => perform(values, key),
+    onSuccess: () => queries.invalidateQueries().then(onClose),
+    // After a refusal the next try is another request. After a lost reply it is the same one.
+    onError: (error) =>
+      error instanceof ApiError && error.status >= 400 && error.status < 500 && setKey(newKey()),
+  });
+
+  return (
+    <dialog
+      ref={(dialog) => void (dialog?.open === false && dialog.showModal())}
+      onClose={onClose}
+      aria-label={label}
+    >
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          attempt.mutate(Object.fromEntries(new FormData(event.currentTarget)) as Values);
+        }}
+      >
+        <h2>{label}</h2>
+        <p>{children}</p>
+        {[...fields, { name: 'reason', label: 'Reason, for the audit log' }].map((field: Field) => (
+          <label key={field.name}>
+            {field.label}
+            <input name={field.name} defaultValue={field.value ?? ''} required autoComplete="off" />
+          </label>
+        ))}
+        {attempt.error && (
+          <p className="failure" role="alert">
+            {attempt.error.message}
+          </p>
+        )}
+        <footer>
+          <button type="button" onClick={(event) => event.currentTarget.closest('dialog')?.close()}>
+            Cancel
+          </button>
+          <button className={tone} disabled={attempt.isPending}>
+            Confirm
+          </button>
+        </footer>
+      </form>
+    </dialog>
+  );
+}
+
+/** A button that asks for confirmation and a reason. A token that may not operate does not see it. */
+export function Action(props: Props) {
+  const [isOpen, setOpen] = useState(false);
+  if (!useMe().data?.scopes.includes('operate')) return null;
+  return (
+    <>
+      <button onClick={() => setOpen(true)}>{props.label}</button>
+      {isOpen && <Confirmation {...props} onClose={() => setOpen(false)} />}
+    </>
+  );
+}

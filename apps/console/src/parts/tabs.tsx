@@ -1,0 +1,21 @@
+import { Link, useSearchParams } from 'react-router';
+
+/** A choice that lives in the address, so that a link shows the same. The first option is the default. */
+export function useTabs(name: string, options: Record<string, string>) {
+  const [params] = useSearchParams();
+  const chosen = params.get(name) ?? Object.keys(options)[0] ?? '';
+  const tabs = (
+    <nav className="tabs" aria-label={name}>
+      {Object.entries(options).map(([value, label]) => (
+        <Link
+          key={value}
+          to={`?${new URLSearchParams({ ...Object.fromEntries(params), [name]: value }).toString()}`}
+          aria-current={value === chosen}
+        >
+          {label}
+        </Link>
+      ))}
+    </nav>
+  );
+  return [chosen, tabs] as const;
+}

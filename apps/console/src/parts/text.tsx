@@ -1,0 +1,76 @@
+import { Link } from 'react-router';
+import { at } from '../api/client.ts';
+
+export const words = (name: string): string =>
+  name.replaceAll('_', ' ').replace(/^./, (first) => first.toUpperCase());
+
+export const count = (value: number): string => value.toLocaleString('en');
+
+/** Groups the digits as text, so that no amount passes through a float. */
+export function Money({
+  amount,
+  currency,
+  sign = '',
+}: {
+  amount: string | null;
+  currency?: string;
+  sign?: string;
+}) {
+  if (amount === null) return <span className="quiet">unknown</span>;
+  const grouped = amount.replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ',')).replace('-', '−');
+  return (
+    <span className={`money ${sign === '+' ? 'gain' : ''} ${amount.startsWith('-') ? 'overdrawn' : ''}`}>
+      {sign}
+      {grouped}
+      {currency && <small> {currency}</small>}
+    </span>
+  );
+}
+
+const TIME = new Intl.DateTimeFormat(undefined, {
+  month: 'short',
+  day: 'numeric',
+  hour: '2-digit',
+  minute: '2-digit',
+  second: '2-digit',
+  hourCycle: 'h23',
+});
+
+export const Time = ({ value }: { value: string }) => (
+  <time dateTime={value} title={value}>
+    {TIME.format(new Date(value))}
+  </time>
+);
+
+const TONES: Record<string, string> = {
+  settled: 'good',
+  first: 'good',
+  approved: 'good',
+  active: 'good',
+  delivered: 'good',
+  posted: 'good',
+  held: 'info',
+  pending: 'info',
+  sending: 'info',
+  awaiting_approval: 'warn',
+  open: 'warn',
+  unverified: 'warn',
+  denied: 'bad',
+  conflict: 'bad',
+  dead: 'bad',
+  suspended: 'bad',
+  ineligible: 'bad',
+};
+
+export const Badge = ({ of }: { of: string }) => (
+  <span className={`badge ${TONES[of] ?? ''}`}>{words(of)}</span>
+);
+
+export const AccountLink = ({ account }: { account: string | null | undefined }) =>
+  account ? (
+    <Link className="id" to={at`/account?id=${account}`} title={account}>
+      {account}
+    </Link>
+  ) : (
+    <span className="quiet">unknown</span>
+  );

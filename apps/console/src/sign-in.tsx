@@ -1,0 +1,42 @@
+import { useMutation } from '@tanstack/react-query';
+import { ApiError, request, session } from './api/client.ts';
+import logo from './logo.svg';
+
+async function signIn(token: string) {
+  await request('/v1/me', {}, { authorization: `Bearer ${token}` });
+  session.open(token);
+  location.reload();
+}
+
+export function SignIn() {
+  const { mutate, isPending, error } = useMutation({ mutationFn: signIn });
+  return (
+    <form
+      className="card sign-in"
+      onSubmit={(event) => {
+        event.preventDefault();
+        mutate((new FormData(event.currentTarget).get('token') as string).trim());
+      }}
+    >
+      <img src={logo} alt="" />
+      <h1>Sign in to Holdfast</h1>
+      <label>
+        API token
+        <input name="token" type="password" required autoFocus />
+      </label>
+      {error && (
+        <p className="failure" role="alert">
+          {error instanceof ApiError && error.status === 401
+            ? 'That token is wrong, or has been revoked.'
+            : error.message}
+        </p>
+      )}
+      <button className="primary" disabled={isPending}>
+        Sign in
+      </button>
+      <p className="quiet">
+        Make one for each person with <code>holdfast tokens create</code>.
+      </p>
+    </form>
+  );
+}

@@ -1,0 +1,57 @@
+# promtool test rules deploy/prometheus/alerts.test.yml
+rule_files: [alerts.yml]
+evaluation_interval: 15s
+
+tests:
+  - name: a wrong secret pages before the provider's five minutes are over, and a scanner never does
+    interval: 15s
+    input_series:
+      - { series: holdfast_pending_deliveries, values: 0x80 }
+      - { series: 'holdfast_refusals_total{cause="no_signature"}', values: 0+9x80 }
+      - { series: 'holdfast_refusals_total{cause="bad_signature"}', values: 0x40 1+1x40 }
+    alert_rule_test:
+      - { eval_time: 10m, alertname: HoldfastProviderGaveUp, exp_alerts: [] }
+      - eval_time: 14m45s
+        alertname: HoldfastProviderGaveUp
+        exp_alerts:
+          [
+            {
+              exp_labels: { severity: page },
+              exp_annotations:
+                {
+                  summary: 'Webhooks have failed for so long that the provider stops retrying',
+                  runbook: 'docs/runbook.md#holdfastprovidergaveup',
+                },
+            },
+          ]
+
+  - name: silence and a payout that was never approved both page
+    interval: 1m
+    input_series:
+      - { series: holdfast_last_delivery_seconds, values: 0+60x70 }
+      - { series: 'holdfast_open_reviews{reason="settled_without_hold"}', values: 1x70 }
+    alert_rule_test:
+      - { eval_time: 50m, alertname: HoldfastSilent, exp_alerts: [] }
+      - eval_time: 70m
+        alertname: HoldfastSilent
+        exp_alerts:
+          [
+            {
+              exp_labels: { severity: page },
+              exp_annotations:
+                { summary: 'No authentic delivery for an hour', runbook: 'docs/runbook.md#holdfastsilent' },
+            },
+          ]
+      - eval_time: 2m
+        alertname: HoldfastUnapprovedPayout
+        exp_alerts:
+          [
+            {
+              exp_labels: { severity: page },
+              exp_annotations:
+                {
+                  summary: 'The provider paid out money that was never approved',
+                  runbook: 'docs/runbook.md#holdfastunapprovedpayout',
+                },
+            },
+          ]

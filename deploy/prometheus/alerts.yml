@@ -1,0 +1,73 @@
+groups:
+  - name: holdfast
+    rules:
+      - alert: HoldfastDown
+        expr: absent(holdfast_pending_deliveries) or absent(holdfast_dead_letters)
+        for: 1m
+        labels: { severity: page }
+        annotations:
+          summary: Ingress or the ledger is down, or cannot reach its database
+          runbook: docs/runbook.md#holdfastdown
+      - alert: HoldfastProviderGaveUp
+        expr: absent(holdfast_pending_deliveries) or sum(increase(holdfast_refusals_total{cause!="no_signature"}[90s])) > 0
+        for: 4m
+        labels: { severity: page }
+        annotations:
+          summary: Webhooks have failed for so long that the provider stops retrying
+          runbook: docs/runbook.md#holdfastprovidergaveup
+      - alert: HoldfastSilent
+        expr: min(holdfast_last_delivery_seconds) > 3600
+        for: 5m
+        labels: { severity: page }
+        annotations:
+          summary: No authentic delivery for an hour
+          runbook: docs/runbook.md#holdfastsilent
+      - alert: HoldfastLagging
+        expr: max(holdfast_oldest_pending_seconds) > 60
+        for: 2m
+        labels: { severity: page }
+        annotations:
+          summary: Acknowledged deliveries are not being posted
+          runbook: docs/runbook.md#holdfastlagging
+      - alert: HoldfastGateSlow
+        expr: histogram_quantile(0.99, sum by (le) (rate(holdfast_gate_seconds_bucket[5m]))) > 2.5
+        for: 5m
+        labels: { severity: ticket }
+        annotations:
+          summary: Withdrawal decisions are nearing their deadline
+          runbook: docs/runbook.md#holdfastgateslow
+      - alert: HoldfastUnapprovedPayout
+        expr: max(holdfast_open_reviews{reason=~"settled_without_hold|paid_more_than_held"}) > 0
+        for: 1m
+        labels: { severity: page }
+        annotations:
+          summary: The provider paid out money that was never approved
+          runbook: docs/runbook.md#holdfastunapprovedpayout
+      - alert: HoldfastStaleHolds
+        expr: max(holdfast_stale_holds) > 0
+        for: 1h
+        labels: { severity: ticket }
+        annotations:
+          summary: Users' funds have been held for too long
+          runbook: docs/runbook.md#holdfaststaleholds
+      - alert: HoldfastReviewsWaiting
+        expr: sum(max by (reason) (holdfast_open_reviews)) > 0
+        for: 4h
+        labels: { severity: ticket }
+        annotations:
+          summary: Reviews have waited for hours
+          runbook: docs/runbook.md#holdfastreviewswaiting
+      - alert: HoldfastDeadLetters
+        expr: max(holdfast_dead_letters) > 0
+        for: 5m
+        labels: { severity: ticket }
+        annotations:
+          summary: Outbox messages were given up on
+          runbook: docs/runbook.md#holdfastdeadletters
+      - alert: HoldfastPaused
+        expr: max(holdfast_paused) > 0
+        for: 1h
+        labels: { severity: ticket }
+        annotations:
+          summary: Withdrawals or posting are still paused
+          runbook: docs/runbook.md#holdfastpaused

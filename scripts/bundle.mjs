@@ -1,0 +1,22 @@
+// Joins the workspaces into the one package that users install. Libraries stay outside, as its dependencies.
+import { readFileSync, rmSync } from 'node:fs';
+import { build } from 'esbuild';
+
+const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+
+rmSync('dist', { recursive: true, force: true });
+const { metafile } = await build({
+  entryPoints: ['apps/cli/dist/main.js'],
+  // As deep as a workspace's own output, so that `assetPath` finds the same files from both.
+  outdir: 'dist/holdfast/bin',
+  bundle: true,
+  splitting: true,
+  platform: 'node',
+  format: 'esm',
+  external: Object.keys({ ...dependencies, ...peerDependencies }),
+  metafile: true,
+  logLevel: 'warning',
+});
+
+const swallowed = Object.keys(metafile.inputs).find((path) => path.includes('node_modules/'));
+if (swallowed) throw new Error(`${swallowed} belongs to a library that the root package.json does not list.`);
