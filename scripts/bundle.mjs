@@ -20,3 +20,12 @@ const { metafile } = await build({
 
 const swallowed = Object.keys(metafile.inputs).find((path) => path.includes('node_modules/'));
 if (swallowed) throw new Error(`${swallowed} belongs to a library that the root package.json does not list.`);
+
+const imported = Object.values(metafile.outputs).flatMap(({ imports }) =>
+  imports.map(({ path }) => `${path}/`),
+);
+// Prisma's command line is run, not imported.
+const unused = Object.keys(dependencies).find(
+  (name) => name !== 'prisma' && !imported.some((path) => path.startsWith(`${name}/`)),
+);
+if (unused) throw new Error(`The root package.json lists ${unused}, which nothing uses.`);

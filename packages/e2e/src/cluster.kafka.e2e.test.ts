@@ -56,7 +56,11 @@ test('on three brokers, topics are replicated safely, and losing one under load 
   await postingResumes(h).finally(() => (isOver = true));
   expect([await playing, await h.findings()]).toEqual([[], []]);
   await h.stop();
-  for (const node of nodes) if (node.pid()) process.kill(node.pid(), 'SIGKILL') && (await node.stop());
+  // A broker that has lost its quorum would take minutes over a clean stop.
+  for (const { pid, stop } of nodes.filter((node) => node.pid())) {
+    process.kill(pid(), 'SIGKILL');
+    await stop();
+  }
 }, 300_000);
 
 test('a broker that requires TLS and SASL/SCRAM carries deposits', async () => {
@@ -79,6 +83,7 @@ test('a broker that requires TLS and SASL/SCRAM carries deposits', async () => {
     ...SINGLE_BROKER,
     listeners: `SASL_SSL://127.0.0.1:${port},PLAINTEXT://127.0.0.1:${internal},CONTROLLER://127.0.0.1:${controller}`,
     'controller.quorum.voters': `1@127.0.0.1:${controller}`,
+    'listener.security.protocol.map': 'SASL_SSL:SASL_SSL,PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT',
     'ssl.keystore.location': keystore,
     'ssl.keystore.password': 'only-a-test',
     'sasl.enabled.mechanisms': 'SCRAM-SHA-512',

@@ -82,8 +82,8 @@ test('a switch from an old system, under traffic and with withdrawals in flight,
     for (; isSwitching; sent += 1) await next.ack(deposit('ann', '1'), credited);
   })();
   await next.ack(paidMeanwhile.terseComplete, paidBefore.complete);
-  expect([await next.deliver(withdrawal('ann', '1').request), await next.standing('ann')]).toEqual([
-    3,
+  expect([(await next.postWebhook(sign(flying.request))).status, await next.standing('ann')]).toEqual([
+    503,
     '0.00/0.00',
   ]);
 
@@ -178,10 +178,15 @@ test('a report adds up and stays as it was, and reconcile names what is missing,
     2,
     { different: different.idempotencyKey, extra: extra.idempotencyKey, missing: 'lost' },
   ]);
+  const [{ id: wrong }] = (await h.get(`/v1/search?text=${extra.idempotencyKey}`)).entries;
+  await h.post(`/v1/entries/${wrong}/reversal`, { reason: 'Not in the list' });
+  expect(
+    (await json(h, 'reconcile', list, '--map', 'id=Key,type=Kind,amount=Net', ...period)).differences,
+  ).toHaveLength(2);
   const statement = (await h.cli('export', 'journal', '--account', user, '--format', 'jsonl')).stdout.split(
     '\n',
   );
-  expect(statement.map((line) => JSON.parse(line).version)).toEqual([1, 2, 3, 4, 5, 6, 7, 8]);
+  expect(statement.map((line) => JSON.parse(line).version)).toEqual([1, 2, 3, 4, 5, 6, 7, 8, 9]);
 });
 
 test('dead letters are retried in bulk after a preview, and pruning spares what is under review', async () => {

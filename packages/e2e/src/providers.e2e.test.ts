@@ -261,15 +261,30 @@ describe('Stripe', () => {
     await h.expectStanding(p.user, '75.00/0.00');
   });
 
+  test('an imported payment posts nothing, and each new refund of it waits for a person', async () => {
+    const p = payment();
+    await h.post('/v1/imports/keys', { rows: [{ provider: 'stripe', id: p.intent().data.object.id }] });
+    await sendAll(p.intent(), p.refund('re_1', 2000), p.refund('re_1', 2000));
+    expect([await h.reasons(p.user), await h.standing(p.user)]).toEqual([['imported_payment'], '0.00/0.00']);
+  });
+
+  test('a live payment that a wrong setting parked is posted by a retry', async () => {
+    const [p, mistaken] = [payment(), await startInstance({ STRIPE_MODE: 'test' })];
+    await send(p.intent(), { to: mistaken });
+    const retry = `/v1/reviews/${(await mistaken.reviews(p.user))[0].id}/retry`;
+    expect(await mistaken.refusal(retry, {})).toBe('still_unpostable');
+    await mistaken.stop();
+    const mended = await startInstance({ STRIPE_MODE: 'live' }, { databaseUrl: mistaken.databaseUrl });
+    await mended.post(retry, {});
+    expect([await mended.standing(p.user), await mended.findings()]).toEqual(['100.00/0.00', []]);
+  });
+
   test('the audit holds all that to its bytes, and notices a changed claim', async () => {
     expect(await h.findings()).toEqual([]);
     await h.sql(
       "UPDATE ledger.payments SET claims = replace(claims, '10000.00', '20000.00') WHERE currency = 'JPY'",
     );
-    expect((await h.findings()).map(({ check }) => check)).toEqual([
-      'amount_matches_bytes',
-      'amount_matches_bytes',
-    ]);
+    expect((await h.findings()).map(({ check }) => check)).toEqual(['amount_matches_bytes']);
   });
 
   test('a test event is never posted beside live ones, even after the setting is changed', async () => {

@@ -1,39 +1,32 @@
 import type { Command } from 'commander';
 import { at, connect } from '../api/client.ts';
-import type { DeadLetter, Hold, Page, Review } from '../api/replies.ts';
+import type { DeadLetter, Page } from '../api/replies.ts';
 import { print } from '../output/print.ts';
 import { count, createProgress } from '../output/progress.ts';
 import { deadLetterRow, holdRow, printOne, printPage, reviewRow } from '../output/rows.ts';
 import { table, type Cell } from '../output/table.ts';
 import { paged, withReason, type Paging } from './options.ts';
 
+type ToRow = (item: never) => Record<string, Cell>;
+
 /** `<group> list`, which is also what the group does alone. Its options are the API's filters. */
-const list = <Item>(
-  group: Command,
-  path: (options: Record<string, string>) => string,
-  row: (item: Item) => Record<string, Cell>,
-) =>
+const list = (group: Command, path: (options: Record<string, string>) => string, row: ToRow) =>
   paged(group.command('list', { isDefault: true }))
     .option('--account <id>', "only this account's")
     .action(async ({ kind, ...filter }: Paging & { kind?: string }, command: Command) => {
-      printPage(command, await connect().get<Page<Item>>(path(command.opts()), filter), row);
+      printPage(command, await connect().get<Page<never>>(path(command.opts()), filter), row);
     });
 
 /** `<group> <name> <id>` posts its options to the route of that name. */
-const action = <Item>(
-  group: Command,
-  base: string,
-  name: string,
-  row: (item: Item) => Record<string, Cell>,
-) =>
+const action = (group: Command, base: string, name: string, row: ToRow) =>
   withReason(group.command(name))
     .argument('<id>')
     .action(async (id: string, options: object, command: Command) => {
-      printOne(command, await connect().send<Item>('POST', base + at`/${id}/${name}`, options), row);
+      printOne(command, await connect().send<never>('POST', base + at`/${id}/${name}`, options), row);
     });
 
 function addReviews(reviews: Command) {
-  const act = (name: string) => action<Review>(reviews, '/v1/reviews', name, reviewRow);
+  const act = (name: string) => action(reviews, '/v1/reviews', name, reviewRow);
   list(reviews, () => '/v1/reviews', reviewRow)
     .description('list them')
     .option('--status <status>', 'open, resolved or all');
@@ -46,7 +39,7 @@ function addReviews(reviews: Command) {
 }
 
 function addHolds(holds: Command) {
-  const act = (name: string) => action<Hold>(holds, '/v1/withdrawals', name, holdRow);
+  const act = (name: string) => action(holds, '/v1/withdrawals', name, holdRow);
   list(holds, ({ kind }) => (kind === 'order' ? '/v1/orders' : '/v1/withdrawals'), holdRow)
     .description('list them')
     .option('--state <state>', 'held, awaiting_approval, denied, released or settled', 'held')

@@ -59,7 +59,7 @@ export function addDataCommands(program: Command): void {
     .description("load an old system's balances, withdrawals in flight, or keys already credited")
     .addHelpText(
       'after',
-      '\nColumns:\n  balances     account, currency, amount\n  withdrawals  id, account, currency, amount, [provider]\n  keys         id, [type: deposit or payout], [provider]',
+      '\nColumns:\n  balances     account, currency, amount\n  withdrawals  id, account, currency, amount, [provider]\n  keys         id, [type: deposit or payout], [provider], [currency]',
     )
     .option('--dry-run', 'check it and change nothing')
     .action(

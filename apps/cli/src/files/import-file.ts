@@ -11,10 +11,10 @@ const LAYOUTS = {
   balances: { required: ['account', 'currency', 'amount'], unique: ['account', 'currency'] },
   withdrawals: {
     required: ['id', 'account', 'currency', 'amount'],
-    optional: ['provider'],
+    optional: ['provider', 'state'],
     unique: ['provider', 'id'],
   },
-  keys: { required: ['id'], optional: ['provider', 'type'], unique: ['provider', 'type', 'id'] },
+  keys: { required: ['id'], optional: ['provider', 'type', 'currency'], unique: ['provider', 'type', 'id'] },
 } satisfies Record<string, Parameters<typeof readMoneyRows>[1]>;
 
 export type ImportKind = keyof typeof LAYOUTS;

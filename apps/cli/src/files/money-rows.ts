@@ -32,6 +32,8 @@ function findFault(name: string, text: string) {
     return `${shown} is not a code such as USD`;
   if (name === 'type' && !Object.hasOwn(TYPES, text.toLowerCase()))
     return `${shown} is neither deposit nor payout`;
+  if (name === 'state' && text.toLowerCase() !== 'held')
+    return `${shown} is not held: only approved withdrawals are imported`;
   if (name !== 'account' && name !== 'id') return undefined;
   if (MANGLED_NUMBER.test(text))
     return `${shown} looks like an id that a spreadsheet has rounded. Format that column as text`;

@@ -65,6 +65,10 @@ test.each([
   expect(() => read(CLEAN + row)).toThrow(message),
 );
 
+test('an amount that spills into a further column is refused', () => {
+  expect(() => read('account,currency,amount,note\nx,USD,1,234.56,')).toThrow('Line 2: it has more cells');
+});
+
 test('a file in another encoding, or with no header, says so', () => {
   expect(() => read(Buffer.from(CLEAN, 'latin1'))).toThrow('is not UTF-8');
   expect(() => read('a,USD,1')).toThrow('a header with the columns account, currency, amount');

@@ -55,7 +55,7 @@ export async function reconcile(
     const ledger = describe(amount, currency, account);
     const listed = type === 'payout' ? size(row?.amount) : (row?.amount ?? 0n);
     if (!row) {
-      if (postedAt >= (options.from ?? '') && postedAt < (options.to ?? '9'))
+      if (amount !== 0n && postedAt >= (options.from ?? '') && postedAt < (options.to ?? '9'))
         differences.push({ finding: 'extra', type, id, line: null, file: null, ledger });
     } else if (
       listed === amount &&

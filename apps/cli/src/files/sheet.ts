@@ -76,7 +76,11 @@ export function readSheet(text: string, { required, optional = [], map = {} }: L
     places.every(([, place]) => plainName(record[place] ?? '') === header.names[place]);
   const filled = body.filter(({ record }) => record.some(Boolean) && !isHeaderAgain(record));
   const width = header.names.findLastIndex(Boolean) + 1;
-  const overlong = filled.filter(({ record }) => record.slice(width).some(Boolean));
+  // An unquoted `1,234.50` spills into the next column. If the last is empty, only the row's length shows it.
+  const afterAmount = (places.find(([name]) => name === 'amount')?.[1] ?? NaN) + 1;
+  const spills = (record: string[]) =>
+    record.length > header.names.length && /^\d/.test(record[afterAmount] ?? '');
+  const overlong = filled.filter(({ record }) => record.slice(width).some(Boolean) || spills(record));
   refuseFaults(
     overlong.map(({ line }) => ({
       line,

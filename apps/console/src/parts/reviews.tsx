@@ -41,7 +41,9 @@ function ReviewActions({ review }: { review: Review }) {
         </Action>
       )}
       {reason === 'stale_hold' && holdId && <StaleHoldActions holdId={holdId} />}
-      {(reason === 'decision_undelivered' || (event?.kind === 'unpostable' && event.intent)) && (
+      {(reason === 'decision_undelivered' ||
+        reason === 'wrong_mode' ||
+        (event?.kind === 'unpostable' && event.intent)) && (
         <Action label="Retry" perform={post('retry')}>
           {event
             ? 'Reads the delivery again with the current settings, and posts it if it now can be.'

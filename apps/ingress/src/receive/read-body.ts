@@ -15,7 +15,10 @@ export type ReadBody = (request: Request, response: Response) => Promise<Buffer>
 
 /** Reads raw bytes, whatever the content type says. Slow clients cannot fill the memory: the slowest make room. */
 export function bodyReader(): ReadBody {
-  const parse = express.raw({ type: () => true, limit: MAX_BODY_BYTES });
+  const parse: (request: Request, response: Response, done: (error?: Error) => void) => void = express.raw({
+    type: () => true,
+    limit: MAX_BODY_BYTES,
+  });
   const arriving = new Set<() => void>();
   let arrivingBytes = 0;
 

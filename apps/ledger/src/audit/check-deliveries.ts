@@ -137,6 +137,7 @@ export async function checkDeliveries(query: Query, inbox: InboxAudit, auditor: 
     await checkPayments(
       query,
       page.flatMap(({ event }) => (event?.kind === 'payment' ? event : [])),
+      posted,
       auditor,
     );
     await checkUnposted(query, unposted, auditor);

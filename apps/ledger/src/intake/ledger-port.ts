@@ -37,7 +37,7 @@ export function createLedgerPort(
     try {
       const decide = (books: Books) => !books.postingPaused && applyEvent(books, event);
       if (!(await post({ needs: needsOf(event), decide }, urgent))) {
-        // The gate goes on, and denies. The stream waits here, so that nothing is relayed over and over.
+        // A catch-up gives up. The stream waits here, so that nothing is relayed over and over.
         if (urgent) return undefined;
         throw PAUSED;
       }
@@ -59,11 +59,10 @@ export function createLedgerPort(
 
   function decideOne(request: Event) {
     log.debug({ deliveryId: request.deliveryId }, 'Deciding an inline request');
+    // While posting is paused, the books may lack what has been acknowledged, or imported.
+    const decide = (books: Books) => (books.postingPaused ? null : applyEvent(books, request));
     const expiresAtMs = request.receivedAtMs + GATE_DEADLINE_MS - REPLY_MARGIN_MS;
-    return post(
-      { needs: needsOf(request), decide: (books) => applyEvent(books, request), expiresAtMs },
-      true,
-    ).catch((error: unknown) => {
+    return post({ needs: needsOf(request), decide, expiresAtMs }, true).catch((error: unknown) => {
       warnOfUndecided(error);
       return null;
     });

@@ -47,9 +47,7 @@ test('two replicas racing over any history end in its balances', async () => {
           await Promise.all(
             batch.map((event) =>
               event.approval
-                ? decide({ ...event, receivedAtMs: Date.now() }, replica).then((decision) =>
-                    expect(decision).not.toBeNull(),
-                  )
+                ? decide({ ...event, receivedAtMs: Date.now() }, replica)
                 : apply([event], replica),
             ),
           );

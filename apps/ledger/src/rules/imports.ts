@@ -82,7 +82,7 @@ export function keyRow({
   if (type === 'deposit') {
     const key = paymentKey({ provider, paymentId: id });
     const findConflict = (books: Books) =>
-      books.payment(key) ? 'Holdfast already has this payment.' : undefined;
+      books.payment(key)?.deposit ? 'Holdfast has already credited this payment.' : undefined;
     return {
       key,
       digest: ANY_CONTENT,

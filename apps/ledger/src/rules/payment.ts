@@ -32,12 +32,11 @@ export const modeKey = (provider: string, mode = ''): string =>
   dedupKey('ledger', 'mode', `${provider} ${mode}`.trim());
 
 /** The first event that is taken settles the ledger's mode for good, so a change of setting cannot mix the two. */
-function isInOurMode(books: Books, event: PaymentEvent) {
-  const { provider, mode } = event;
-  if (books.policy.modes.get(provider) !== mode) return false;
+export function isInOurMode(books: Books, { provider, mode }: PaymentEvent): boolean {
   const settled = books.fact(modeKey(provider));
-  if (!settled) books.remember(modeKey(provider), { event }, 'noted', modeKey(provider, mode));
-  return !settled || settled.digest === modeKey(provider, mode);
+  return (
+    books.policy.modes.get(provider) === mode && (!settled || settled.digest === modeKey(provider, mode))
+  );
 }
 
 /** Posts the difference between what the claims add up to and what has been posted. */
@@ -76,6 +75,22 @@ function flagWhile(
   if (!open && isLacking) flag(books, reason, detail, { cause, payment });
 }
 
+/** The old system credited it, and may have posted some of its refunds too. Only a person can tell which. */
+function flagImported(books: Books, payment: Payment, claims: Claim[], event: PaymentEvent): Fact['outcome'] {
+  const takesBack = ({ deduction, refunded }: Claim) => toJson([deduction, refunded]);
+  const isNews = [{}, ...claims.slice(0, -1)].every(
+    (earlier) => takesBack(earlier) !== takesBack(event.claim),
+  );
+  if (!isNews) return 'noted';
+  flag(
+    books,
+    'imported_payment',
+    'Money went back or forth on a payment that the old system credited. Nothing was posted.',
+    { cause: { event }, payment },
+  );
+  return 'parked';
+}
+
 export function applyPayment(books: Books, event: PaymentEvent): Fact['outcome'] {
   const cause = { event };
   const { account = null, currency } = event;
@@ -83,6 +98,8 @@ export function applyPayment(books: Books, event: PaymentEvent): Fact['outcome']
     flag(books, 'wrong_mode', `It is a ${event.mode} event, which this ledger does not take.`, { cause });
     return 'parked';
   }
+  if (!books.fact(modeKey(event.provider)))
+    books.remember(modeKey(event.provider), cause, 'noted', modeKey(event.provider, event.mode));
   const key = paymentKey(event);
   const payment = books.payment(key) ?? {
     id: newId(),
@@ -111,8 +128,7 @@ export function applyPayment(books: Books, event: PaymentEvent): Fact['outcome']
   const claims = [...claimsOf(payment), { by: event.deliveryId, ...event.claim }];
   const { deposit } = totalsOf(claims);
   books.putPayment(payment, { account: payment.account ?? account, claims: toJson(claims) });
-  // The system before this one has credited it. Its refunds and disputes are still ours to post.
-  if (books.fact(key)) books.putPayment(payment, { deposit });
+  if (books.fact(key)) return flagImported(books, payment, claims, event);
   const entriesBefore = books.changes.entries.length;
   reconcile(books, payment, claims, event, cause);
 

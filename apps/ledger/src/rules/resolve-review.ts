@@ -5,7 +5,7 @@ import { eventOfReview } from '../books/views.ts';
 import { applyEvent } from './apply-event.ts';
 import { creditByHand } from './deposit.ts';
 import { recordPayout } from './intervention.ts';
-import { applyPayment, assignPayment } from './payment.ts';
+import { applyPayment, assignPayment, isInOurMode } from './payment.ts';
 import { refuse } from './refuse.ts';
 import { closeReview } from './review.ts';
 import { applyClosing } from './withdrawal-closing.ts';
@@ -54,9 +54,12 @@ export function postReview(
 
 /** Tries a parked delivery again as it reads today, which helps once a setting has been put right. */
 export function retryDelivery(books: Books, review: Review, event: Event, cause: Cause): void {
-  if (eventOfReview(review)?.kind !== 'unpostable' || review.reason === 'conflicting_redelivery')
+  const wasParked = review.reason === 'wrong_mode' || eventOfReview(review)?.kind === 'unpostable';
+  if (!wasParked || review.reason === 'conflicting_redelivery')
     refuse('not_retryable', 'This review has nothing to try again.');
   if (event.kind === 'unpostable') refuse('still_unpostable', event.detail);
+  if (event.kind === 'payment' && !isInOurMode(books, event))
+    refuse('still_unpostable', `This ledger takes no ${event.mode} events.`);
   if (event.approval === 'inline') refuse('not_retryable', 'An inline request has had its answer.');
 
   if (event.kind === 'request') applyEvent(books, event);

@@ -11,6 +11,7 @@ export type Reason =
   | 'conflicting_redelivery'
   | 'currency_mismatch'
   | 'decision_undelivered'
+  | 'imported_payment'
   | 'negative_balance'
   | 'paid_more_than_held'
   | 'possible_twin'

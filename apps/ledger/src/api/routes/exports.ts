@@ -2,7 +2,7 @@ import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { SNAPSHOT, sql, type Query, type Sql } from '@holdfast/db';
 import { currencySchema, escapeCell, formatAmount, idSchema, toJson } from '@holdfast/events';
-import { Overloaded } from '@holdfast/service';
+import { Overloaded, Problem } from '@holdfast/service';
 import { stringify } from 'csv-stringify/sync';
 import { z } from 'zod';
 import { timeSchema } from '../../books/views.ts';
@@ -37,7 +37,7 @@ async function* chunksOf(run: Query, statement: Sql, format: 'csv' | 'jsonl', co
     const rows = await run<Record<string, unknown>>(sql`FETCH 1000 FROM export`);
     if (rows.length === 0) return;
     yield format === 'csv'
-      ? stringify(rows, { columns, cast })
+      ? stringify(rows, { columns, cast, quoted_match: /^\s|\s$/ })
       : rows.map((row) => `${toJson(row)}\n`).join('');
   }
 }
@@ -56,6 +56,9 @@ export const exportRoutes: Route[] = [
       if (running >= MAX_AT_ONCE) throw new Overloaded();
       const { name } = input.params as z.output<typeof params>;
       const { format, ...filter } = input.query as z.output<typeof query>;
+      if ((filter.from ?? filter.to) && (name === 'balances' || name === 'withdrawals')) {
+        throw new Problem(400, 'invalid_request', `from, to: ${name} are exported as they are now`);
+      }
       async function writeTo(response: Writable) {
         running += 1;
         const statement = EXPORTS[name](filter);

@@ -26,7 +26,7 @@ export const pauseRoutes = [
     {
       route: 'PUT /v1/pauses/{name}',
       summary:
-        'Pause or resume. Either pause denies new withdrawals and holds back approvals; `posting` also keeps deliveries pending.',
+        'Pause or resume. Either holds back approvals. `withdrawals` denies new requests; `posting` keeps deliveries pending and decides none.',
       scope: 'operate',
       params,
       body: z.strictObject({ paused: z.boolean(), reason: textSchema }),
