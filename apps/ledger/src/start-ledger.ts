@@ -1,4 +1,4 @@
-import { createProducer, kafkaSettings, openTopic } from '@holdfast/broker';
+import { kafkaSettings } from '@holdfast/broker';
 import { openDatabase, sql } from '@holdfast/db';
 import { ingressContract, ledgerContract, type IngressPort, type LedgerPort } from '@holdfast/events';
 import { loadApis } from '@holdfast/providers';
@@ -15,7 +15,6 @@ import {
   servePort,
   SetupError,
   type Environment,
-  type Repeating,
   type Stop,
 } from '@holdfast/service';
 import { serveApi } from './api/serve-api.ts';
@@ -24,9 +23,7 @@ import { consumeDeliveries } from './intake/consume-deliveries.ts';
 import { flagStaleHolds } from './intake/flag-stale-holds.ts';
 import { createLedgerPort } from './intake/ledger-port.ts';
 import { watchBacklog } from './metrics.ts';
-import { pruneMessages } from './outbox/prune-messages.ts';
-import { sendMessages } from './outbox/send-messages.ts';
-import { decisionSink, kafkaSink, webhookSink } from './outbox/sinks.ts';
+import { startOutbox } from './outbox/start-outbox.ts';
 import { createPoster } from './posting/poster.ts';
 import { ledgerSettings, policyOf } from './settings.ts';
 
@@ -37,7 +34,7 @@ export const startLedger = (
 ): Promise<{ port: LedgerPort; stop: Stop }> =>
   assemble(async (onStop) => {
     const settings = readSettings(ledgerSettings, env);
-    const { INTERNAL_SECRET: secret, NOTIFY_URL, NOTIFY_SECRET } = settings;
+    const { INTERNAL_SECRET: secret } = settings;
     const needsKafka = !localIngress || settings.NOTIFY_KAFKA || Boolean(env.KAFKA_BROKERS);
     const kafka = needsKafka ? readSettings(kafkaSettings, env) : undefined;
     const providers = loadApis(env);
@@ -58,34 +55,16 @@ export const startLedger = (
       const pause = { name: settings.START_PAUSED, since: new Date(), reason: 'START_PAUSED is set' };
       await database.prisma.pause.createMany({ data: pause, skipDuplicates: true });
     }
-    const senders: Repeating[] = [];
-    const { post, stop: stopPosting } = createPoster(database, policy, () =>
-      senders.forEach(({ wake }) => wake()),
-    );
+    const { post, stop: stopPosting } = createPoster(database, policy, () => outbox.wake());
     onStop(stopPosting);
-
-    const sinks = [decisionSink(providers)];
-    if (NOTIFY_URL && NOTIFY_SECRET) sinks.push(webhookSink(NOTIFY_URL, NOTIFY_SECRET));
-    if (kafka && settings.NOTIFY_KAFKA) {
-      const producer = createProducer(openTopic('events', kafka, log));
-      onStop(producer.stop);
-      sinks.push(kafkaSink(producer));
-    }
-    const retries = {
-      timeoutMs: settings.OUTBOX_TIMEOUT_MS,
-      firstRetryMs: settings.OUTBOX_FIRST_RETRY_MS,
-      maxAttempts: settings.OUTBOX_MAX_ATTEMPTS,
-    };
-    senders.push(...sinks.map((sink) => sendMessages(sink, retries, { query: database.query, post, log })));
-    onStop(async () => void (await Promise.all(senders.map(({ stop }) => stop()))));
+    const outbox = startOutbox(settings, { providers, kafka, query: database.query, post, log });
+    onStop(outbox.stop);
 
     const remoteIngress = connectPort(ingressContract, settings.INGRESS_INTERNAL_URL, secret);
     const ingress = localIngress ?? (() => remoteIngress);
     const port = createLedgerPort(database, post, ingress, log);
     if (kafka) onStop(consumeDeliveries(kafka, secret, { port, post, log }));
     onStop(flagStaleHolds(database, post, settings.STALE_HOLD_HOURS * 3_600_000, log));
-
-    if (settings.RETAIN_OUTBOX_DAYS) onStop(pruneMessages(database.query, settings.RETAIN_OUTBOX_DAYS, log));
 
     // A pool of its own, so that long reads take no connection from posting.
     const reporting = openDatabase(settings.DATABASE_URL, { timeoutMs: 600_000 });

@@ -33,6 +33,8 @@ export type Hold = Fields<'id' | 'kind' | 'state' | 'currency' | 'createdAt'> &
 
 export type Review = Fields<'id' | 'reason' | 'detail' | 'status' | 'openedAt'> &
   Optional<'account' | 'currency' | 'holdId' | 'deliveryId' | 'resolvedAt' | 'resolvedBy'> & {
+    canPost: boolean;
+    canRetry: boolean;
     event: { kind: string; intent?: string } | null;
   };
 

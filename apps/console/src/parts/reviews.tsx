@@ -6,14 +6,6 @@ import { Table } from './frames.tsx';
 import { HoldActions } from './hold-actions.tsx';
 import { AccountLink, Badge, Time, words } from './text.tsx';
 
-const POSTABLE = [
-  'missing_amount',
-  'invalid_amount',
-  'missing_account',
-  'unusable_id',
-  'conflicting_redelivery',
-];
-
 function StaleHoldActions({ holdId }: { holdId: string }) {
   const { data } = useGet<{ hold: Hold }>(`/v1/holds/${holdId}/timeline`);
   return data && <HoldActions hold={data.hold} />;
@@ -24,26 +16,20 @@ function ReviewActions({ review }: { review: Review }) {
   const post = (action: string) => (values: object, key: string) =>
     write('POST', `/v1/reviews/${id}/${action}`, values, key);
   const kind = event?.intent ?? event?.kind ?? '';
-  const isPostable =
-    kind === 'payment'
-      ? reason === 'missing_account'
-      : POSTABLE.includes(reason) && ['deposit', 'completion'].includes(kind);
   const fields = [
     { name: 'amount', label: `Amount, in ${currency ?? ''}` },
     ...(account ? [] : [{ name: 'account', label: 'Account' }]),
   ];
   return (
     <div className="actions">
-      {isPostable && (
+      {review.canPost && (
         <Action label="Post" fields={fields} perform={post('post')}>
           {kind === 'completion' ? 'Debits' : 'Credits'} {account ?? 'the account'} under the provider&apos;s
           own key, so that it happens once. Take the amount from the provider&apos;s panel.
         </Action>
       )}
       {reason === 'stale_hold' && holdId && <StaleHoldActions holdId={holdId} />}
-      {(reason === 'decision_undelivered' ||
-        reason === 'wrong_mode' ||
-        (event?.kind === 'unpostable' && event.intent)) && (
+      {review.canRetry && (
         <Action label="Retry" perform={post('retry')}>
           {event
             ? 'Reads the delivery again with the current settings, and posts it if it now can be.'

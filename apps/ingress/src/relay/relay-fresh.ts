@@ -13,7 +13,7 @@ function paceByLoad() {
     const now = performance.eventLoopUtilization();
     busy = 0.8 * busy + 0.2 * (performance.eventLoopUtilization(now, before).utilization || 0);
     before = now;
-    return 10 + 150 * busy ** 4;
+    return 10 + 300 * busy ** 5;
   };
 }
 

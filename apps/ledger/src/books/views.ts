@@ -2,6 +2,7 @@
 import { amountSchema, denialSchema, eventSchema, totalSchema, type Event } from '@holdfast/events';
 import { z } from 'zod';
 import { entryId, type AccountRef, type Balance, type Entry, type Hold, type Review } from './model.ts';
+import { isPostable, isRetryable } from './review-actions.ts';
 
 export const timeSchema = z.codec(z.iso.datetime({ offset: true }), z.date(), {
   decode: (text) => new Date(text),
@@ -142,6 +143,8 @@ export const reviewSchema = z
     deliveryId: optionalText,
     callId: optionalText,
     event: eventSchema.nullable(),
+    canPost: z.boolean(),
+    canRetry: z.boolean(),
     openedAt: timeSchema,
     resolvedAt: timeSchema.nullable(),
     resolvedBy: optionalText.describe('The id of the call that ended it.'),
@@ -153,5 +156,12 @@ export const eventOfReview = ({ event }: Review): Event | null =>
 
 export function reviewView(review: Review): z.output<typeof reviewSchema> {
   const { paymentId, ...shown } = review;
-  return { ...shown, event: eventOfReview(review) };
+  const event = eventOfReview(review);
+  const isOpen = review.status === 'open';
+  return {
+    ...shown,
+    event,
+    canPost: isOpen && isPostable(review, event),
+    canRetry: isOpen && isRetryable(review, event),
+  };
 }

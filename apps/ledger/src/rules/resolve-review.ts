@@ -1,6 +1,7 @@
 import { withdrawalIdOf, type Amount, type Event } from '@holdfast/events';
 import type { Books } from '../books/books.ts';
 import type { Cause, Message, Review } from '../books/model.ts';
+import { isPostable } from '../books/review-actions.ts';
 import { eventOfReview } from '../books/views.ts';
 import { applyEvent } from './apply-event.ts';
 import { creditByHand } from './deposit.ts';
@@ -15,14 +16,6 @@ export function openReview(books: Books, id: string): Review {
   return review ?? refuse('already_resolved', 'This review has been resolved.');
 }
 
-const POSTABLE = [
-  'missing_amount',
-  'invalid_amount',
-  'missing_account',
-  'unusable_id',
-  'conflicting_redelivery',
-];
-
 /** Posts the deposit or the payout that a review is about, with what a person found out. */
 export function postReview(
   books: Books,
@@ -30,16 +23,14 @@ export function postReview(
   given: { amount: Amount; account?: string },
   cause: Cause,
 ): void {
-  const event = POSTABLE.includes(review.reason) ? eventOfReview(review) : null;
-  const kind = event?.kind === 'unpostable' ? event.intent : event?.kind;
-  const withdrawalId = event ? withdrawalIdOf(event) : undefined;
-  if (event?.kind === 'payment' && review.reason === 'missing_account') {
+  const event = eventOfReview(review);
+  if (!event || !isPostable(review, event))
+    refuse('not_postable', 'This review is not about a deposit or a payout that can be posted from it.');
+  if (event.kind === 'payment') {
     assignPayment(books, event, given, cause);
     return closeReview(books, review, 'posted', cause);
   }
-  if (!event || !(kind === 'deposit' || (kind === 'completion' && withdrawalId))) {
-    refuse('not_postable', 'This review is not about a deposit or a payout that can be posted from it.');
-  }
+  const withdrawalId = withdrawalIdOf(event);
   const known = (review.holdId && books.hold(review.holdId)?.account) ?? review.account;
   if (known && given.account && known !== given.account)
     refuse('account_mismatch', 'The event belongs to another account.');
@@ -54,13 +45,9 @@ export function postReview(
 
 /** Tries a parked delivery again as it reads today, which helps once a setting has been put right. */
 export function retryDelivery(books: Books, review: Review, event: Event, cause: Cause): void {
-  const wasParked = review.reason === 'wrong_mode' || eventOfReview(review)?.kind === 'unpostable';
-  if (!wasParked || review.reason === 'conflicting_redelivery')
-    refuse('not_retryable', 'This review has nothing to try again.');
   if (event.kind === 'unpostable') refuse('still_unpostable', event.detail);
   if (event.kind === 'payment' && !isInOurMode(books, event))
     refuse('still_unpostable', `This ledger takes no ${event.mode} events.`);
-  if (event.approval === 'inline') refuse('not_retryable', 'An inline request has had its answer.');
 
   if (event.kind === 'request') applyEvent(books, event);
   else if (event.kind === 'deposit') creditByHand(books, event, cause);

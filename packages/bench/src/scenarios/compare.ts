@@ -6,14 +6,14 @@ import { deposits } from '../workload.ts';
 
 const PLAIN = 'Plain handler';
 
-// Each gets a workload of about ten seconds.
+// Each gets a workload of ten seconds or so.
 const DESIGNS: [name: string, deposits: number, start: (arena: Arena) => Promise<Contender>][] = [
-  ['Holdfast, through Kafka', 120_000, (arena) => startHoldfast(arena)],
-  [PLAIN, 50_000, (arena) => startPeer(arena, 'plain')],
-  ['Holdfast, one process', 120_000, (arena) => startHoldfast(arena, { kafka: false })],
-  ["Plain handler with Holdfast's HTTP tuning", 50_000, (arena) => startPeer(arena, 'tuned')],
-  ['Inbox and BullMQ', 20_000, (arena) => startPeer(arena, 'bullmq')],
-  ['Inbox and graphile-worker', 6000, (arena) => startPeer(arena, 'graphile')],
+  ['Holdfast, through Kafka', 70_000, (arena) => startHoldfast(arena)],
+  [PLAIN, 30_000, (arena) => startPeer(arena, 'plain')],
+  ['Holdfast, one process', 70_000, (arena) => startHoldfast(arena, { kafka: false })],
+  ["Plain handler with Holdfast's HTTP tuning", 30_000, (arena) => startPeer(arena, 'tuned')],
+  ['Inbox and BullMQ', 12_000, (arena) => startPeer(arena, 'bullmq')],
+  ['Inbox and graphile-worker', 4000, (arena) => startPeer(arena, 'graphile')],
 ];
 
 /** The designs take turns, each on a fresh database, so that the machine's moods hit all alike. */
@@ -30,7 +30,7 @@ export async function compare(arena: Arena, only = /./): Promise<void> {
   for (let round = 1; round <= arena.rounds; round += 1) {
     for (const { name, size, start, runs } of results) {
       const contender = await start(arena);
-      const timed = await warmUp(contender, size / 4)
+      const timed = await warmUp(contender, size / 2)
         .then(() => run(contender, deposits(size)))
         .finally(contender.stop);
       runs.push(timed);

@@ -3,6 +3,7 @@ import { idSchema, positiveAmountSchema, textSchema, type Event } from '@holdfas
 import { z } from 'zod';
 import type { Books } from '../../books/books.ts';
 import type { Cause, Review } from '../../books/model.ts';
+import { isRetryable } from '../../books/review-actions.ts';
 import { eventOfReview, reviewSchema, reviewView } from '../../books/views.ts';
 import { needsOf, type Needs } from '../../posting/command.ts';
 import { postedByHandKey } from '../../rules/deposit.ts';
@@ -102,9 +103,15 @@ export const reviewRoutes = [
         ? (await services.ingress().findDelivery({ id: found.deliveryId }))?.event
         : null;
       return resolving(found, event, (books, review, cause) => {
-        if (event) return retryDelivery(books, review, event, cause);
-        if (review.reason !== 'decision_undelivered')
+        if (!isRetryable(review, eventOfReview(review)))
           refuse('not_retryable', 'This review has nothing to try again.');
+        if (review.deliveryId)
+          return retryDelivery(
+            books,
+            review,
+            event ?? refuse('not_retryable', 'Its delivery is gone, or now means nothing.'),
+            cause,
+          );
         resend(
           books,
           books.messages(({ holdId, state }) => holdId === review.holdId && state === 'dead')[0],

@@ -1,0 +1,44 @@
+import { createProducer, openTopic, type KafkaSettings } from '@holdfast/broker';
+import type { Query } from '@holdfast/db';
+import type { ProviderApi } from '@holdfast/providers';
+import type { Log, Repeating } from '@holdfast/service';
+import type { Post } from '../posting/command.ts';
+import type { LedgerSettings } from '../settings.ts';
+import { pruneMessages } from './prune-messages.ts';
+import { sendMessages } from './send-messages.ts';
+import { decisionSink, kafkaSink, webhookSink } from './sinks.ts';
+
+interface Parts {
+  providers: Map<string, ProviderApi>;
+  kafka?: KafkaSettings;
+  query: Query;
+  post: Post;
+  log: Log;
+}
+
+/** Runs a sender for each sink that is set up. */
+export function startOutbox(settings: LedgerSettings, { providers, kafka, ...parts }: Parts): Repeating {
+  const { NOTIFY_URL, NOTIFY_SECRET, RETAIN_OUTBOX_DAYS } = settings;
+  const producer =
+    kafka && settings.NOTIFY_KAFKA ? createProducer(openTopic('events', kafka, parts.log)) : undefined;
+  const sinks = [decisionSink(providers)];
+  if (NOTIFY_URL && NOTIFY_SECRET) sinks.push(webhookSink(NOTIFY_URL, NOTIFY_SECRET));
+  if (producer) sinks.push(kafkaSink(producer));
+
+  const retries = {
+    timeoutMs: settings.OUTBOX_TIMEOUT_MS,
+    firstRetryMs: settings.OUTBOX_FIRST_RETRY_MS,
+    maxAttempts: settings.OUTBOX_MAX_ATTEMPTS,
+  };
+  const senders = sinks.map((sink) => sendMessages(sink, retries, parts));
+  const stopPruning = RETAIN_OUTBOX_DAYS
+    ? pruneMessages(parts.query, RETAIN_OUTBOX_DAYS, parts.log)
+    : undefined;
+  return {
+    wake: () => senders.forEach(({ wake }) => wake()),
+    async stop() {
+      await Promise.all([stopPruning?.(), ...senders.map(({ stop }) => stop())]);
+      await producer?.stop();
+    },
+  };
+}
