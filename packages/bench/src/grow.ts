@@ -19,8 +19,9 @@ export async function grow(holdfast: Holdfast, entries: number, accounts: string
           ('01000000000070008000' || lpad(to_hex(${holdfast.expected.entries} + row_number() OVER ()), 12, '0'))::uuid AS cause
         FROM generate_series(1, ${each}::int) AS step, moved
       ), inbox AS (
-        INSERT INTO ingress.deliveries (id, "receivedAt", verdict, inline, provider, type, body)
-        SELECT cause, now(), 'first', false, 'abstrapay', 'DEPOSIT', (SELECT body FROM ingress.deliveries LIMIT 1) FROM made
+        INSERT INTO ingress.deliveries (id, "receivedAt", verdict, inline, provider, type, lookup, body)
+        SELECT cause, now(), 'first', false, 'abstrapay', 'DEPOSIT', hashtextextended(key::text, 0),
+          (SELECT body FROM ingress.deliveries LIMIT 1) FROM made
       ), keys AS (INSERT INTO ingress.dedup_keys (key, digest, "deliveryId") SELECT key, key, cause FROM made
       ), facts AS (INSERT INTO ledger.facts (key, digest, "causeId", outcome) SELECT key, key, cause, 'posted' FROM made)
       INSERT INTO ledger.entries ("causeId", position, "byCall", "balanceId", version, "postedAt", "occurredAt",

@@ -5,7 +5,7 @@ import { readMoneyRows, type FileOptions, type MoneyRow } from './money-rows.ts'
 import { refuseFaults } from './read-file.ts';
 
 const ROWS_PER_CALL = 1000;
-const CALLS_AT_ONCE = 2;
+const CALLS_AT_ONCE = 4;
 
 const LAYOUTS = {
   balances: { required: ['account', 'currency', 'amount'], unique: ['account', 'currency'] },

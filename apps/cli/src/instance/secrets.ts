@@ -7,7 +7,7 @@ import { readIfThere, writePrivate } from './private-file.ts';
 export const SECRETS_FILE = 'secrets.env';
 
 export const readSecrets = (folder: string): Environment =>
-  parseEnv(readIfThere(join(folder, SECRETS_FILE)) ?? '') as Environment;
+  parseEnv(readIfThere(join(folder, SECRETS_FILE)) ?? '');
 
 function save(folder: string, secrets: Environment) {
   writePrivate(

@@ -53,7 +53,7 @@ function Confirmation({
       >
         <h2>{label}</h2>
         <p>{children}</p>
-        {[...fields, { name: 'reason', label: 'Reason, for the audit log' }].map((field: Field) => (
+        {[...fields, { name: 'reason', label: 'Reason, for the audit log' }].map((field) => (
           <label key={field.name}>
             {field.label}
             <input name={field.name} defaultValue={field.value ?? ''} required autoComplete="off" />

@@ -8,7 +8,7 @@ const MAX_LISTED = 50;
 const KEYED_KINDS = ['deposit', 'request', 'completion', 'failure', 'cancellation', 'event'];
 
 export function deliveryFinder(
-  { prisma, query }: Database,
+  { prisma, transaction }: Database,
   providers: Map<string, Webhooks>,
 ): Pick<IngressPort, 'findDelivery' | 'search'> {
   async function summaries(ids: string[]) {
@@ -45,9 +45,12 @@ export function deliveryFinder(
       const keys = [...providers.keys()].flatMap((provider) =>
         KEYED_KINDS.map((kind) => dedupKey(provider, kind, text)),
       );
-      const found = await query<{ id: string }>(sql`
+      // In a transaction, where table scans are off: the planner takes a Bloom index for useless.
+      const found = await transaction((query) =>
+        query<{ id: string }>(sql`
         (SELECT id FROM ingress.deliveries WHERE lookup = ${lookupHash(sql`${excerpt(text, 255)}`)} LIMIT ${MAX_LISTED})
-        UNION SELECT "deliveryId" FROM ingress.dedup_keys WHERE key = ANY (${keys}::uuid[])`);
+        UNION SELECT "deliveryId" FROM ingress.dedup_keys WHERE key = ANY (${keys}::uuid[])`),
+      );
       const ownId = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text) ? [text] : [];
       return summaries([...found.map(({ id }) => id), ...ownId]);
     },

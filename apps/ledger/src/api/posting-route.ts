@@ -84,13 +84,13 @@ export function postingRoute<Params extends z.ZodObject, Body extends z.ZodObjec
     async serve(input, services) {
       let planned: Plan<unknown> = { needs: {}, decide: () => undefined };
       try {
-        planned = await plan(input as Input<Params, z.ZodObject, Body>, services);
+        planned = await plan(input, services);
       } catch (error) {
         // A call that has had its reply gets it again, even while what its plan needs is away.
         const { idempotencyKey } = input.caller;
         if ((await services.prisma.call.count({ where: { idempotencyKey } })) === 0) throw error;
       }
-      return services.post(idempotent(input, planned, spec.status ?? 200), true);
+      return services.post(idempotent(input, planned, spec.status ?? 200), !spec.isBulk);
     },
   };
 }

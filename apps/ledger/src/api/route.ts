@@ -28,7 +28,8 @@ export interface Spec<Params = z.ZodObject, Query = z.ZodObject, Body = z.ZodObj
   params?: Params;
   query?: Query;
   body?: Body;
-  bodyLimit?: string;
+  /** It takes a large body, and waits its turn behind the calls that someone is waiting for. */
+  isBulk?: boolean;
   status?: number;
   reply: Result;
 }

@@ -64,7 +64,7 @@ export function serveApi(app: Express, services: Services, adminToken: string): 
       response.locals.holder = await authenticate(request.headers.authorization, route.scope);
       next();
     };
-    const readJson = express.json({ type: () => true, limit: route.bodyLimit ?? '16kb' });
+    const readJson = express.json({ type: () => true, limit: route.isBulk ? '2mb' : '16kb' });
     const verb = method.toLowerCase() as 'get' | 'post' | 'put' | 'delete';
     app[verb](
       template.replace(/\{(\w+)\}/g, ':$1'),

@@ -51,23 +51,26 @@ export const api = (arena: Arena): Promise<void> =>
       { Call: 'Balance reads', Median: await medianOf(arena.rounds, reading) },
     ]);
 
-    await run(holdfast, deposits(1000, ['reader']));
+    await run(holdfast, deposits(1000, ['short']));
+    await run(holdfast, deposits(1000, ['long']));
     const at = new Date().toISOString();
-    const timeReads = async (Entries: number) => ({
-      Entries,
-      Balance: await readTime(holdfast, '/v1/accounts/reader/balances/USD'),
-      'First page of 50': await readTime(holdfast, '/v1/accounts/reader/entries'),
-      'A page halfway': await readTime(
-        holdfast,
-        `/v1/accounts/reader/entries?cursor=USD.${Math.round(Entries / 2)}`,
-      ),
-      'Balance at a past instant': await readTime(holdfast, `/v1/accounts/reader/balances/USD?at=${at}`),
+    await grow(holdfast, 1_000_000 * arena.scale - 1000, ['long']);
+
+    const reads = (account: string, entries: number) => ({
+      Balance: `/v1/accounts/${account}/balances/USD`,
+      'First page of 50': `/v1/accounts/${account}/entries`,
+      'A page halfway': `/v1/accounts/${account}/entries?cursor=USD.${entries / 2}`,
+      'Balance at a past instant': `/v1/accounts/${account}/balances/USD?at=${at}`,
     });
-    await timeReads(1000);
-    const few = await timeReads(1000);
-    await grow(holdfast, 1_000_000 * arena.scale, ['reader']);
-    printTable("Milliseconds per read, by the length of the account's history", [
-      few,
-      await timeReads(1_000_000 * arena.scale),
-    ]);
+    const [short, long] = [reads('short', 1000), reads('long', 1_000_000 * arena.scale)];
+    const rows = [];
+    for (const Read of Object.keys(short) as (keyof typeof short)[]) {
+      await readTime(holdfast, short[Read]);
+      rows.push({
+        Read,
+        Short: await readTime(holdfast, short[Read]),
+        Long: await readTime(holdfast, long[Read]),
+      });
+    }
+    printTable('Milliseconds per read, on an account with 1,000 entries and one with 1,000,000', rows);
   });

@@ -24,7 +24,7 @@ function importRoutes<Row extends z.ZodObject>(
 ): Route[] {
   const spec = {
     scope: 'operate',
-    bodyLimit: '2mb',
+    isBulk: true,
     body: z.strictObject({ rows: z.array(row).min(1).max(1000), reason: textSchema.optional() }),
   } as const;
   const prepare = (rows: z.output<Row>[], services: Services) => rows.map((given) => toRow(given, services));
