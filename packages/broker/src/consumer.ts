@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { backoffMs, repeat, sparingly, until, whenAborted, type Log, type Stop } from '@holdfast/service';
 import type { EachBatchPayload } from 'kafkajs';
+import type { Producer } from './producer.ts';
 import type { Topic } from './topic.ts';
 
 /** The least that brokers accept by default. It is how long a dead replica keeps its partitions. */
@@ -14,10 +15,12 @@ export interface ConsumerOptions {
   log: Log;
   /** Is tried until it succeeds, and may see a record more than once. Partitions are handled side by side. */
   handle: (values: Buffer[]) => Promise<void>;
+  /** Its connections are dropped with the consumer's: they share a link, and would otherwise time out after it. */
+  partner: Producer;
 }
 
 /** Reads a topic from its beginning, shared among the replicas. It starts again when it crashes or goes deaf. */
-export function consume({ topic, log, handle }: ConsumerOptions): Stop {
+export function consume({ topic, log, handle, partner }: ConsumerOptions): Stop {
   const warn = sparingly(log, `Records from ${topic.name} could not be handled and will be tried again`);
 
   async function handleAtLast({ batch }: EachBatchPayload, signal: AbortSignal) {
@@ -82,6 +85,7 @@ export function consume({ topic, log, handle }: ConsumerOptions): Stop {
       await until(AbortSignal.timeout(session.signal.aborted ? 0 : LEAVE_TIMEOUT_MS), leaving).catch(
         () => undefined,
       );
+      if (!stopping.aborted) await partner.stop();
       session.end(new Error('The consumer has stopped'));
     }
   }

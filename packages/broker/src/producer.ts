@@ -18,6 +18,7 @@ export interface Producer {
   send: (records: KafkaRecord[]) => Promise<void>;
   /** Connects, creating the topic if need be, and gives its number of partitions. */
   partitions: () => Promise<number>;
+  /** Closes its connections. A later send opens new ones. */
   stop: Stop;
 }
 

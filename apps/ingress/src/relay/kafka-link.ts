@@ -45,6 +45,7 @@ export function kafkaLink(settings: KafkaSettings, secret: string, pending: Pend
   const stopConsuming = consume({
     topic: openTopic('receipts', settings, log),
     log,
+    partner: producer,
     async handle(values) {
       const batches = values.flatMap((value) => {
         const record = receipts.open(value);

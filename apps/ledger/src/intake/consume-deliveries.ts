@@ -57,7 +57,12 @@ export function consumeDeliveries(
     await confirmations.submit({ deliveryIds, echoes });
   }
 
-  const stopConsuming = consume({ topic: openTopic('deliveries', settings, log), log, handle });
+  const stopConsuming = consume({
+    topic: openTopic('deliveries', settings, log),
+    log,
+    handle,
+    partner: producer,
+  });
   return async () => {
     await stopConsuming();
     await producer.stop();

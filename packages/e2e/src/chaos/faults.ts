@@ -46,7 +46,8 @@ function kafkaFaults({ system }: Arena, kafka: NonNullable<Arena['kafka']>): Rec
   // Offsets can only be set for a group with no members.
   async function rewind(random: Random) {
     const topic = topicOf('deliveries');
-    const back = random.between(100, 3000);
+    // In records, each of which holds up to a hundred events.
+    const back = random.between(10, 300);
     await Promise.all(system.ledgers.map(({ stop }) => stop()));
     await withAdmin(kafka.brokers, async (admin) => {
       const ends = await admin.fetchTopicOffsets(topic);

@@ -98,7 +98,7 @@ export async function runChaos(chaos: Chaos): Promise<Outcome> {
       providerApi,
       seed: chaos.seed,
       accounts: Math.min(5000, Math.ceil(chaos.deliveries / 20)),
-      concurrency: 256,
+      concurrency: 128,
       signal,
       isDone: (traffic) =>
         (latest = traffic).acknowledged >= chaos.deliveries && recoveries.length >= chaos.faults,
